@@ -1,0 +1,60 @@
+#include "keyreel/model/clip.h"
+
+#include <algorithm>
+
+namespace keyreel {
+namespace {
+
+bool Changes(const Track& track) {
+  for (size_t key = 1; key < track.size(); ++key) {
+    if (track.value(key) != track.value(0)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::string_view ChannelName(v1::Channel channel) {
+  if (channel == v1::CHANNEL_TRANSLATION) return "translation";
+  if (channel == v1::CHANNEL_ROTATION) return "rotation";
+  return channel == v1::CHANNEL_SCALE ? "scale" : "unknown channel";
+}
+
+bool IsEmpty(const Clip& clip) {
+  return clip.tracks.empty() && clip.curves.empty() && clip.events.empty() && clip.keyframes.empty();
+}
+
+double LastKeyTime(const Clip& clip) {
+  double last = 0;
+  for (const auto& [target, track] : clip.tracks) last = std::max(last, track->times().back());
+  for (const auto& [name, curve] : clip.curves) last = std::max(last, curve->times().back());
+  for (const Event& event : clip.events) last = std::max(last, event.time);
+  for (const v1::KeyframeRecord& keyframe : clip.keyframes) last = std::max(last, keyframe.time());
+  return last;
+}
+
+uint64_t DecodedBytes(const Clip& clip) {
+  uint64_t bytes = 0;
+  for (const auto& [target, track] : clip.tracks) bytes += track->decoded_bytes();
+  for (const auto& [name, curve] : clip.curves) bytes += curve->decoded_bytes();
+  return bytes;
+}
+
+std::string RootJoint(const Clip& clip, const Skeleton& skeleton) {
+  if (!clip.settings.root_joint().empty()) return clip.settings.root_joint();
+  std::vector<size_t> depths;
+  const Joint* root = &skeleton.joints.front();
+  size_t root_depth = skeleton.joints.size();
+  for (const Joint& joint : skeleton.joints) {
+    depths.push_back(joint.parent == Joint::kNoParent ? 0 : depths[joint.parent] + 1);
+    if (depths.back() >= root_depth) continue;
+    const auto track = clip.tracks.find({joint.name, v1::CHANNEL_TRANSLATION});
+    if (track != clip.tracks.end() && Changes(*track->second)) {
+      root = &joint;
+      root_depth = depths.back();
+    }
+  }
+  return root->name;
+}
+
+}  // namespace keyreel

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "keyreel/model/transform.h"
+#include "keyreel/v1/skeleton.pb.h"
+
+namespace keyreel {
+
+struct Joint {
+  static constexpr int kNoParent = -1;
+
+  // Unique in its skeleton.
+  std::string name;
+  // The index of an earlier joint.
+  int parent = kNoParent;
+  // Relative to the parent.
+  Transform rest;
+  v1::ScaleInheritance scale_inheritance = v1::SCALE_INHERITANCE_UNSPECIFIED;
+
+  bool operator==(const Joint&) const = default;
+};
+
+// A named place that follows a joint.
+struct Socket {
+  std::string name;
+  std::string joint;
+  Transform offset;
+
+  bool operator==(const Socket&) const = default;
+};
+
+struct Skeleton {
+  // Parents first. Several may have no parent.
+  std::vector<Joint> joints;
+  // No rig was known: the joints are a tree of Poses, and their rests are the identity.
+  bool placeholder = false;
+  std::vector<Socket> sockets;
+
+  bool operator==(const Skeleton&) const = default;
+};
+
+// Each joint's index, by name.
+using JointIndex = absl::flat_hash_map<std::string, int>;
+JointIndex IndexJoints(const Skeleton& skeleton);
+
+// Gives INVALID_ARGUMENT, naming the joint or socket, unless `skeleton` keeps the rules above and has a joint.
+absl::Status Validate(const Skeleton& skeleton);
+
+}  // namespace keyreel

@@ -1,0 +1,48 @@
+// A bundle taken apart into a manifest and payloads, and put together again.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "core/model/payload.h"
+#include "keyreel/model/bundle.h"
+#include "keyreel/v1/manifest.pb.h"
+
+namespace keyreel {
+
+inline constexpr uint32_t kManifestVersion = 1;
+
+struct Parcel {
+  // Its blob references have digests, but no hashes or sizes.
+  v1::Manifest manifest;
+  // By digest. They share the bundle's memory.
+  absl::flat_hash_map<std::string, Payload> payloads;
+};
+
+// `bundle` must be valid.
+Parcel Split(const Bundle& bundle);
+
+// Validates `manifest` and builds its bundle. `load` is called once for each digest, in the order of BlobRefs, and is
+// trusted to give the payload that was asked for.
+absl::StatusOr<Bundle> Assemble(const v1::Manifest& manifest,
+                                absl::FunctionRef<absl::StatusOr<Payload>(const v1::BlobRef&)> load);
+
+// Checks everything that needs no payloads: the format version, each part, and the digests by which they pin each
+// other.
+absl::Status ValidateOutline(const v1::Manifest& manifest);
+
+// Checks that each blob is what its place in a manifest with a valid outline needs, and the total sizes.
+absl::Status ValidateShapes(const v1::Manifest& manifest, absl::FunctionRef<Shape(const v1::BlobRef&)> shape_of);
+
+// Every reference, repeats included: geometries, images, tracks, then curves.
+std::vector<const v1::BlobRef*> BlobRefs(const v1::Manifest& manifest);
+std::vector<v1::BlobRef*> MutableBlobRefs(v1::Manifest& manifest);
+
+// The first reference to each digest, in the same order.
+std::vector<const v1::BlobRef*> DistinctBlobRefs(const v1::Manifest& manifest);
+
+}  // namespace keyreel
