@@ -1,0 +1,12 @@
+keyreel_library(document
+  SOURCES document.cc frame_rate.cc
+  PUBLIC keyreel_model keyreel_platform
+  PRIVATE absl::cord)
+
+add_subdirectory(bvh)
+add_subdirectory(gltf)
+
+keyreel_library(formats
+  SOURCES native.cc table.cc
+  PUBLIC keyreel_document
+  PRIVATE keyreel_bvh keyreel_codec keyreel_gltf)

@@ -1,0 +1,56 @@
+// What every reader gives and every writer takes.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/platform/bytes.h"
+#include "keyreel/model/bundle.h"
+#include "keyreel/v1/settings.pb.h"
+
+namespace keyreel {
+
+// The contents of one file.
+struct Document {
+  Skeleton skeleton;
+  // May be null.
+  MeshPtr mesh;
+  // In file order, empty ones included.
+  std::vector<Clip> clips;
+  // The other files that were read for it, such as a .gltf's buffers.
+  std::vector<std::filesystem::path> side_files;
+};
+
+// Sentences about what a conversion dropped or guessed.
+using Warnings = std::vector<std::string>;
+
+struct ReadOptions {
+  v1::ImportOptions import;
+  // Without it the document has no mesh, but the same skeleton and clips.
+  bool mesh = true;
+};
+
+struct WriteOptions {
+  // The metres in one unit of a BVH file. Unset means 1.
+  std::optional<double> unit;
+};
+
+// Neither a reader's nor a writer's errors and warnings name the file: the table adds that.
+// `path` is where `bytes` came from. It names clips that have no name, and its folder holds any side files.
+using Reader = absl::StatusOr<Document> (*)(const ByteSource& bytes, const std::filesystem::path& path,
+                                            const ReadOptions& options, Warnings& warnings);
+// `document` is valid.
+using Writer = absl::Status (*)(const Document& document, const WriteOptions& options, ByteSink& sink,
+                                Warnings& warnings);
+
+// Marks an error as being about a line of a text file, from 1, so that the table reports it as FILE:LINE.
+absl::Status AtLine(size_t line, absl::Status status);
+
+// Puts the file's name, and any line, before an error. Leaves success alone.
+absl::Status AboutFile(const std::filesystem::path& path, const absl::Status& status);
+
+}  // namespace keyreel
