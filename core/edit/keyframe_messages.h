@@ -7,7 +7,10 @@
 
 namespace keyreel {
 
-// Refuses a tree of Poses that is nested more deeply than protobuf's parsers read.
+// Protobuf's parsers read 100 levels, and the messages around and inside a Pose take some of those.
+inline constexpr int kMaxPoseMessageDepth = 90;
+
+// Refuses a tree of Poses that has more than kMaxPoseMessageDepth levels.
 absl::StatusOr<v1::Keyframe> ToMessage(const Keyframe& keyframe);
 
 // Not validated.

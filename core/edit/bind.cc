@@ -1,0 +1,155 @@
+#include "keyreel/edit/bind.h"
+
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "core/edit/name_list.h"
+#include "core/edit/rest_frame.h"
+#include "core/model/clip_rules.h"
+#include "core/platform/status.h"
+#include "core/playback/rotation.h"
+#include "keyreel/playback/sampler.h"
+#include "keyreel/playback/world.h"
+
+namespace keyreel {
+namespace {
+
+constexpr double kRestMetres = 1e-4;
+constexpr double kRestDegrees = 0.01;
+constexpr float kRestScaleFraction = 1e-4F;
+
+absl::string_view ParentName(const Skeleton& skeleton, const Joint& joint) {
+  return joint.parent == Joint::kNoParent ? absl::string_view() : skeleton.joints[joint.parent].name;
+}
+
+std::vector<WorldTransform> WorldRest(const Skeleton& skeleton) {
+  std::vector<WorldTransform> world(skeleton.joints.size());
+  LocalToWorld(skeleton, RestPose(skeleton), absl::MakeSpan(world));
+  return world;
+}
+
+bool SameScale(const glm::vec3& a, const glm::vec3& b) {
+  return glm::all(glm::lessThanEqual(glm::abs(a - b), kRestScaleFraction * glm::abs(a)));
+}
+
+// `track`, after a key at time 0 that holds `held` until the track starts.
+absl::StatusOr<TrackPtr> HoldUntilFirstKey(const Track& track, absl::Span<const float> held, FrameRate rate) {
+  Keys keys = track.keys();
+  std::vector<double> times = {0};
+  keys.easings = {v1::EASING_STEP};
+  for (size_t key = 0; key < track.size(); ++key) {
+    times.push_back(track.times()[key]);
+    keys.easings.push_back(track.easing(key));
+  }
+  keys.times = KeyTimes::Listed(std::move(times), rate);
+  keys.values.insert(keys.values.begin(), held.begin(), held.end());
+  if (!keys.in_tangents.empty()) {
+    keys.in_tangents.insert(keys.in_tangents.begin(), held.size(), 0);
+    keys.out_tangents.insert(keys.out_tangents.begin(), held.size(), 0);
+  }
+  return Track::Create(track.width(), std::move(keys));
+}
+
+absl::Status KeepRest(const Skeleton& from, const Skeleton& to, Clip& clip) {
+  for (const auto& [target, rest] : RestTracks(from, to)) {
+    const auto [entry, added] = clip.tracks.emplace(target, rest);
+    TrackPtr& track = entry->second;
+    if (added || !clip.tracks_start_at_first_key || track->times().front() <= kKeyTolerance) continue;
+    absl::StatusOr<TrackPtr> held = HoldUntilFirstKey(*track, rest->value(0), clip.frame_rate);
+    if (!held.ok()) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          Describe(target), " starts late, so it needs one more key to keep its motion on a skeleton with ",
+          "another rest pose, but then ", held.status().message()));
+    }
+    track = *std::move(held);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ApplyDeltas(const Skeleton& to, Clip& clip) {
+  const JointIndex joints = IndexJoints(to);
+  for (auto& [target, track] : clip.tracks) {
+    const Transform& rest = to.joints[joints.at(target.joint)].rest;
+    if (rest == Transform{}) continue;
+    KEYREEL_ASSIGN_OR_RETURN(track, About(Describe(target), ApplyToRest(rest, target.channel, track->keys())));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status CheckFit(const Skeleton& from, const Skeleton& to) {
+  if (to.placeholder && !from.placeholder) {
+    return absl::FailedPreconditionError(
+        "the skeleton is only a tree of Poses with no rest pose, so it cannot carry a clip that has a rig. "
+        "Choose a skeleton that came from a rig.");
+  }
+  const JointIndex joints = IndexJoints(to);
+  std::set<std::string> missing;
+  std::set<std::string> moved;
+  std::set<std::string> scaled;
+  for (const Joint& joint : from.joints) {
+    const auto found = joints.find(joint.name);
+    if (found == joints.end()) {
+      missing.insert(joint.name);
+      continue;
+    }
+    const Joint& other = to.joints[found->second];
+    if (ParentName(from, joint) != ParentName(to, other)) moved.insert(joint.name);
+    if (!from.placeholder && joint.scale_inheritance != other.scale_inheritance) scaled.insert(joint.name);
+  }
+  std::vector<std::string> causes;
+  if (!missing.empty()) causes.push_back("lacks " + ListNames(missing));
+  if (!moved.empty()) causes.push_back("has another parent for " + ListNames(moved));
+  if (!scaled.empty()) causes.push_back("inherits scale in another way at " + ListNames(scaled));
+  if (causes.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat("the joints do not fit: the skeleton ",
+                                                    absl::StrJoin(causes, ", and "),
+                                                    ". Choose a skeleton with the same joints and parents."));
+}
+
+bool SameRest(const Skeleton& from, const Skeleton& to) {
+  const JointIndex joints = IndexJoints(to);
+  const std::vector<WorldTransform> from_world = WorldRest(from);
+  const std::vector<WorldTransform> to_world = WorldRest(to);
+  for (size_t index = 0; index < from.joints.size(); ++index) {
+    const Joint& joint = from.joints[index];
+    const int other = joints.at(joint.name);
+    const bool same =
+        glm::distance(from_world[index].position, to_world[other].position) <= kRestMetres &&
+        glm::degrees(AngleBetween(from_world[index].rotation, to_world[other].rotation)) <= kRestDegrees &&
+        SameScale(joint.rest.scale, to.joints[other].rest.scale);
+    if (!same) return false;
+  }
+  return true;
+}
+
+std::map<TrackTarget, TrackPtr> RestTracks(const Skeleton& from, const Skeleton& to) {
+  std::map<TrackTarget, TrackPtr> tracks;
+  if (from.placeholder) return tracks;
+  const JointIndex joints = IndexJoints(to);
+  for (const Joint& joint : from.joints) {
+    const Transform& other = to.joints[joints.at(joint.name)].rest;
+    for (const v1::Channel channel : kChannels) {
+      if (ChannelOf(joint.rest, channel) == ChannelOf(other, channel)) continue;
+      Keys keys;
+      AppendChannel(joint.rest, channel, keys.values);
+      // A valid rest is a valid key.
+      tracks[{joint.name, channel}] = Track::Create(WidthOf(channel), std::move(keys)).value();
+    }
+  }
+  return tracks;
+}
+
+absl::StatusOr<Clip> Bind(const Clip& clip, const Skeleton& from, const Skeleton& to) {
+  KEYREEL_RETURN_IF_ERROR(CheckFit(from, to));
+  Clip bound = clip;
+  KEYREEL_RETURN_IF_ERROR(from.placeholder ? ApplyDeltas(to, bound) : KeepRest(from, to, bound));
+  KEYREEL_RETURN_IF_ERROR(Validate(bound, to));
+  return bound;
+}
+
+}  // namespace keyreel
