@@ -1,0 +1,1 @@
+keyreel_test(mannequin_test SOURCES mannequin_test.cc PRIVATE keyreel_mannequin)
