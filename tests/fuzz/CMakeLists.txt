@@ -1,7 +1,15 @@
-# Each NAME_fuzzer.cc here is a libFuzzer program.
+# Each NAME_fuzzer.cc here is a libFuzzer program. A build of the tests only compiles them, which any compiler can do.
 file(GLOB sources CONFIGURE_DEPENDS "*_fuzzer.cc")
+set(libraries keyreel_formats keyreel_codec keyreel_playback)
 foreach(source ${sources})
   cmake_path(GET source STEM name)
-  keyreel_program(${name} SOURCES ${source} PRIVATE keyreel_formats keyreel_codec keyreel_playback)
-  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  if(KEYREEL_BUILD_FUZZERS)
+    keyreel_program(${name} SOURCES ${source} PRIVATE ${libraries})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+    target_link_libraries(${name} PRIVATE ${libraries})
+    target_compile_options(${name} PRIVATE -O0)
+    keyreel_compile(${name})
+  endif()
 endforeach()
