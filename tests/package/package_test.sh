@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Installs a build, and uses it from a project outside the checkout.
+# Usage: package_test.sh game|wave SOURCE_DIRECTORY BUILD_DIRECTORY
+set -euo pipefail
+project=$1
+source=$2
+build=$3
+
+work=$(mktemp -d)
+server=
+clean_up() {
+  if [[ -n $server ]]; then kill "$server" && wait "$server"; fi
+  rm -rf "$work"
+}
+trap clean_up EXIT
+bin=$work/moved/bin
+
+# Usage: build_copy FOLDER [CMAKE_OPTION...]
+build_copy() {
+  cp -R "$1" "$work/project"
+  cmake -S "$work/project" -B "$work/build" -G Ninja "-DCMAKE_PREFIX_PATH=$work/moved" "${@:2}"
+  cmake --build "$work/build"
+}
+
+# Usage: expect TEXT EXTENDED_REGEX
+expect() {
+  if ! grep -qE -- "$2" <<<"$1"; then
+    printf 'error: expected %s in:\n%s\n' "$2" "$1" >&2
+    exit 1
+  fi
+}
+
+game() {
+  build_copy "$source/tests/package/game" -DCMAKE_DISABLE_FIND_PACKAGE_gRPC=ON
+  "$bin/keyreel-mannequin" "$work/walk.keyreel"
+  expect "$("$work/build/game" "$work/walk.keyreel")" '^Hips at 0\.9 m$'
+  expect "$(cmake -S "$source/examples/wave" -B "$work/refused" -G Ninja "-DCMAKE_PREFIX_PATH=$work/moved" \
+    -DCMAKE_DISABLE_FIND_PACKAGE_gRPC=ON 2>&1)" 'Keyreel::sdk needs gRPC'
+}
+
+wave() {
+  build_copy "$source/examples/wave"
+  # Neither the user's settings nor their cache may take part.
+  unset "${!KEYREEL_@}" XDG_CACHE_HOME XDG_CONFIG_HOME
+  export HOME=$work/home
+  mkfifo "$work/announcements"
+  "$bin/keyreel-server" --data "$work/data" --listen 127.0.0.1:0 >"$work/announcements" &
+  server=$!
+  exec 3<"$work/announcements"
+  local announcement output
+  read -r -t 60 -u 3 announcement
+  export KEYREEL_SERVER=${announcement#listening on }
+  output=$("$work/build/wave")
+  expect "$output" '^keyreel://preview/[0-9a-f]+ has the arm at 110 160 110 degrees$'
+  expect "$output" '^keyreel://[0-9]+@1 has the arm at 110 160 110 degrees$'
+  expect "$("$bin/keyreel" inspect demo/wave --json)" '"Hello"'
+}
+
+# Moving the installation shows up any absolute path in it.
+cmake --install "$build" --prefix "$work/installed" >/dev/null
+mv "$work/installed" "$work/moved"
+if grep -rF --include='*.cmake' -- "$source/" "$work/moved"; then
+  echo "error: the installed package refers to the checkout." >&2
+  exit 1
+fi
+case $project in
+  game) game ;;
+  wave) wave ;;
+  *) exit 2 ;;
+esac
