@@ -1,0 +1,121 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on every unit of our own in a finished Ninja build, or on the files given.
+
+A unit that passed is skipped until its flags, its text, anything that it includes, the checks or clang-tidy change.
+Paths count from the checkout, so that other checkouts share the results.
+"""
+import argparse
+import functools
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+FORGET_AFTER_SECONDS = 30 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Unit:
+    source: Path
+    command: str
+
+    @property
+    def object_file(self) -> str:
+        words = shlex.split(self.command)
+        return words[words.index("-o") + 1]
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def own_units() -> list[Unit]:
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    units = [Unit(Path(entry["file"]).resolve(), entry["command"]) for entry in entries]
+    return [unit for unit in units if not unit.source.is_relative_to(BUILD)]
+
+
+def includes_by_object_file() -> dict[str, list[str]]:
+    """What the compiler read for each object file, as Ninja recorded it."""
+    includes = {}
+    for record in output_of("ninja", "-C", str(BUILD), "-t", "deps").split("\n\n"):
+        heading, *paths = record.split("\n")
+        if heading.endswith("(VALID)"):
+            includes[heading.rpartition(": #deps")[0]] = [path.strip() for path in paths if path]
+    return includes
+
+
+@functools.cache
+def fingerprint(path: str) -> str:
+    file = (BUILD / path).resolve()
+    return f"{file} {hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else 'absent'}"
+
+
+def cache_key(unit: Unit, includes: list[str], version: str) -> str:
+    settings = [str(folder / ".clang-tidy") for folder in unit.source.parents if folder.is_relative_to(ROOT)]
+    files = sorted({fingerprint(path).replace(str(ROOT), "") for path in [str(unit.source), *settings, *includes]})
+    return hashlib.sha256("\n".join([version, unit.command.replace(str(ROOT), ""), *files]).encode()).hexdigest()
+
+
+def check(unit: Unit, stamp: Path | None) -> bool:
+    start = time.monotonic()
+    result = subprocess.run(["clang-tidy", "--quiet", "-p", str(BUILD), str(unit.source)],
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+    passed = result.returncode == 0
+    report = f"{'ok' if passed else 'FAILED'} {unit.source.relative_to(ROOT)} ({time.monotonic() - start:.0f} s)\n"
+    print(report if passed else report + result.stdout, end="", flush=True)
+    if passed and stamp:
+        stamp.touch()
+    return passed
+
+
+def forget_unused(cache: Path) -> None:
+    for stamp in cache.iterdir():
+        if time.time() - stamp.stat().st_mtime > FORGET_AFTER_SECONDS:
+            stamp.unlink()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="units at a time (default: one a core)")
+    arguments = parser.parse_args()
+    if not (BUILD / "compile_commands.json").is_file():
+        parser.error("there is no build to check. Run tests/run.sh first.")
+    units = own_units()
+    if arguments.files:
+        wanted = {file.resolve() for file in arguments.files}
+        for file in wanted - {unit.source for unit in units}:
+            parser.error(f"the build does not compile {file}.")
+        units = [unit for unit in units if unit.source in wanted]
+
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "keyreel-ci" / "clang-tidy"
+    cache.mkdir(parents=True, exist_ok=True)
+    version = output_of("clang-tidy", "--version")
+    includes = includes_by_object_file()
+    pending = []
+    # The largest go first, so that no core is left waiting for one at the end.
+    for unit in sorted(units, key=lambda unit: -unit.source.stat().st_size):
+        read = includes.get(unit.object_file)
+        stamp = cache / cache_key(unit, read, version) if read else None
+        if stamp and stamp.exists():
+            stamp.touch()
+        else:
+            pending.append((unit, stamp))
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        failures = list(pool.map(lambda job: check(*job), pending)).count(False)
+    forget_unused(cache)
+    print(f"clang-tidy: {len(units)} units, {len(units) - len(pending)} unchanged since they passed, {failures} failed")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
