@@ -6,14 +6,19 @@
 #include "absl/strings/str_cat.h"
 #include "core/formats/bvh/words.h"
 #include "core/model/text.h"
+#include "keyreel/model/limits.h"
 
 namespace keyreel::bvh {
 namespace {
 
+constexpr const char* kUnnamed = "Joint";
+
 // For each name that is taken, the last number that was put after it.
 using TakenNames = absl::flat_hash_map<std::string, int>;
 
-std::string Take(const std::string& wanted, TakenNames& taken) {
+std::string Take(std::string wanted, TakenNames& taken) {
+  constexpr size_t kRoomForNumber = 6;
+  if (wanted.size() + kRoomForNumber > kMaxNameBytes) wanted = kUnnamed;
   std::string name = wanted;
   while (!taken.emplace(name, 1).second) name = absl::StrCat(wanted, "_", ++taken[wanted]);
   return name;
@@ -34,12 +39,13 @@ void MakeNamesUnique(Skeleton& skeleton, const std::vector<bool>& end_sites, War
   for (Joint& joint : skeleton.joints) {
     const size_t index = given.size();
     const bool unnamed = joint.name.empty();
-    given.push_back(unnamed ? "Joint" : joint.name);
+    given.push_back(unnamed ? kUnnamed : joint.name);
     if (unnamed && end_sites[index]) {
       joint.name = Take(EndSiteName(skeleton.joints[joint.parent].name), taken);
     } else if (unnamed || firsts.at(joint.name) != static_cast<int>(index)) {
       joint.name =
-          Take(joint.parent == Joint::kNoParent ? given[index] : given[joint.parent] + "/" + given[index], taken);
+          Take(joint.parent == Joint::kNoParent ? given[index] : absl::StrCat(given[joint.parent], "/", given[index]),
+               taken);
       if (renamed++ == 0) example = joint.name;
     }
   }

@@ -214,7 +214,8 @@ TEST_F(BvhReader, CountsLinesWhereverABlockOfTheFileEnds) {
   std::string blank;
   for (size_t line = 0; line < kLines; ++line) blank += "\r\n";
   for (const char* shift : {"", " "}) {
-    EXPECT_ERROR(Try(shift + blank + Arm("25 100", "25 x")), kInvalidArgument, absl::StrCat(":", kLines + 21, ":"));
+    EXPECT_ERROR(Try(absl::StrCat(shift, blank, Arm("25 100", "25 x"))), kInvalidArgument,
+                 absl::StrCat(":", kLines + 21, ":"));
   }
 }
 
@@ -238,6 +239,11 @@ TEST_F(BvhReader, QualifiesDuplicateNamesByParentAndReadsSeveralRoots) {
   EXPECT_EQ(document.skeleton.joints[3].parent, Joint::kNoParent);
   EXPECT_THAT(Values(document, "B/Tip", v1::CHANNEL_SCALE), ElementsAre(4, 1, 1));
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("3 joints have no name of their own")));
+}
+
+TEST_F(BvhReader, NamesTheEndSiteOfAJointWithTheLongestName) {
+  const std::string longest(kMaxNameBytes, 'a');
+  EXPECT_THAT(Names(Read(Arm("Arm", longest))), ElementsAre("Hips", longest, "Joint"));
 }
 
 TEST_F(BvhReader, RecoversTheRateFromARoundedFrameTime) {
@@ -280,6 +286,18 @@ TEST_F(BvhReader, WarnsOfExtraRowsAndOfALastRowThatIsMissingOrCutOff) {
 TEST_F(BvhReader, NeverTakesACutFileInSilence) {
   for (size_t length = 0; length + 1 < kArm.size(); ++length) {
     EXPECT_TRUE(!Try(kArm.substr(0, length)).ok() || !warnings_.empty()) << length;
+  }
+}
+
+TEST_F(BvhReader, GivesAnErrorOrAValidDocumentWhicheverCharacterIsWrong) {
+  for (size_t at = 0; at < kArm.size(); ++at) {
+    for (const char wrong : std::string("{}:#9e- \n\xFF\0", 11)) {
+      std::string text(kArm);
+      text[at] = wrong;
+      const absl::StatusOr<Document> document = Try(text);
+      EXPECT_TRUE(document.ok() ? Validate(document->skeleton).ok() : absl::IsInvalidArgument(document.status()))
+          << text;
+    }
   }
 }
 
