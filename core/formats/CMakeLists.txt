@@ -1,7 +1,7 @@
 keyreel_library(document
-  SOURCES document.cc frame_rate.cc
+  SOURCES document.cc frame_rate.cc selection.cc
   PUBLIC keyreel_model keyreel_platform
-  PRIVATE absl::cord)
+  PRIVATE keyreel_edit absl::cord)
 
 add_subdirectory(bvh)
 add_subdirectory(gltf)

@@ -63,6 +63,25 @@ std::string ClipDigest(const v1::ClipManifest& clip) {
   return MessageDigest("keyreel.clip.1", content);
 }
 
+v1::AssetType TypeOf(const v1::Manifest& manifest) {
+  if (manifest.has_clip()) return v1::ASSET_TYPE_CLIP;
+  return manifest.has_mesh() ? v1::ASSET_TYPE_MESH : v1::ASSET_TYPE_SKELETON;
+}
+
+std::string AssetDigest(const v1::Manifest& manifest, v1::AssetType type) {
+  if (type == v1::ASSET_TYPE_CLIP) return ClipDigest(manifest.clip());
+  if (type == v1::ASSET_TYPE_MESH) return MeshDigest(manifest.mesh());
+  return SkeletonDigest(FromMessage(manifest.skeleton().skeleton()).value(), manifest.skeleton().mesh_digest());
+}
+
+std::string BundleDigest(const v1::Manifest& manifest) {
+  CanonicalHash hash("keyreel.bundle.1");
+  hash.AddText(AssetDigest(manifest, v1::ASSET_TYPE_SKELETON));
+  hash.AddText(manifest.has_mesh() ? MeshDigest(manifest.mesh()) : "");
+  hash.AddText(manifest.has_clip() ? ClipDigest(manifest.clip()) : "");
+  return hash.Finish();
+}
+
 void PinJoints(const Skeleton& skeleton, v1::ClipManifest& clip) {
   clip.set_joint_count(static_cast<uint32_t>(skeleton.joints.size()));
   clip.set_joints_digest(JointsDigest(skeleton, skeleton.joints.size()));

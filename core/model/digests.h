@@ -4,6 +4,7 @@
 #include <string>
 
 #include "keyreel/model/skeleton.h"
+#include "keyreel/v1/asset.pb.h"
 #include "keyreel/v1/manifest.pb.h"
 
 namespace keyreel {
@@ -19,6 +20,15 @@ std::string SkeletonDigest(const Skeleton& skeleton, const std::string& mesh_dig
 
 std::string MeshDigest(const v1::MeshManifest& mesh);
 std::string ClipDigest(const v1::ClipManifest& clip);
+
+// What a manifest is taken for, unless it is known to be a skeleton with its default mesh.
+v1::AssetType TypeOf(const v1::Manifest& manifest);
+
+// The digest of the part of `manifest` that has this type. `manifest` must have a valid outline.
+std::string AssetDigest(const v1::Manifest& manifest, v1::AssetType type);
+
+// Of the skeleton, mesh and clip together. `manifest` must have a valid outline.
+std::string BundleDigest(const v1::Manifest& manifest);
 
 // Records in `clip` that it is on every joint of `skeleton`.
 void PinJoints(const Skeleton& skeleton, v1::ClipManifest& clip);

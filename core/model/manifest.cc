@@ -208,9 +208,23 @@ absl::Status ValidateOutline(const v1::Manifest& manifest) {
   return ValidateClipManifest(manifest.clip(), skeleton, joints);
 }
 
+absl::Status VerifyManifest(const v1::Manifest& manifest, const v1::VersionInfo& info) {
+  absl::Status status = ValidateOutline(manifest);
+  if (status.ok() && Hex(AssetDigest(manifest, info.type())) != info.digest()) {
+    status = Invalid("its content does not match its digest.");
+  }
+  if (!absl::IsInvalidArgument(status)) return About(info.id(), status);
+  return absl::DataLossError(absl::StrCat(info.id(), " is damaged: ", status.message()));
+}
+
 absl::Status ValidateShapes(const v1::Manifest& manifest, ShapeFinder shape_of) {
   KEYREEL_RETURN_IF_ERROR(ValidateMeshShapes(manifest.mesh(), shape_of));
   return ValidateClipShapes(manifest.clip(), shape_of);
+}
+
+void RemoveMesh(v1::Manifest& manifest) {
+  manifest.clear_mesh();
+  if (manifest.has_clip()) manifest.mutable_clip()->clear_mesh_digest();
 }
 
 std::vector<const v1::BlobRef*> BlobRefs(const v1::Manifest& manifest) {

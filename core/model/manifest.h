@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "core/model/payload.h"
 #include "keyreel/model/bundle.h"
+#include "keyreel/v1/asset.pb.h"
 #include "keyreel/v1/manifest.pb.h"
 
 namespace keyreel {
@@ -35,8 +36,14 @@ absl::StatusOr<Bundle> Assemble(const v1::Manifest& manifest,
 // other.
 absl::Status ValidateOutline(const v1::Manifest& manifest);
 
+// Gives DATA_LOSS unless `manifest` has a valid outline and is the content that `info` describes.
+absl::Status VerifyManifest(const v1::Manifest& manifest, const v1::VersionInfo& info);
+
 // Checks that each blob is what its place in a manifest with a valid outline needs, and the total sizes.
 absl::Status ValidateShapes(const v1::Manifest& manifest, absl::FunctionRef<Shape(const v1::BlobRef&)> shape_of);
+
+// Leaves the mesh out, as if the clip had never had one.
+void RemoveMesh(v1::Manifest& manifest);
 
 // Every reference, repeats included: geometries, images, tracks, then curves.
 std::vector<const v1::BlobRef*> BlobRefs(const v1::Manifest& manifest);

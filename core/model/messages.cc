@@ -117,6 +117,10 @@ absl::StatusOr<TrackPtr> FromMessage(const v1::Keys& message, int width, FrameRa
   return Track::Create(width, std::move(keys));
 }
 
+FrameRate FrameRateOf(const v1::Clip& message) {
+  return message.has_frame_rate() ? FromMessage(message.frame_rate()) : FrameRate{};
+}
+
 v1::Clip ToOutline(const Clip& clip) {
   v1::Clip message;
   message.set_name(clip.name);
@@ -144,7 +148,7 @@ Clip FromOutline(const v1::Clip& message) {
   Clip clip{.name = message.name(),
             .name_is_provenance = message.name_is_provenance(),
             .length = message.length(),
-            .frame_rate = message.has_frame_rate() ? FromMessage(message.frame_rate()) : FrameRate{},
+            .frame_rate = FrameRateOf(message),
             .first_frame = message.first_frame(),
             .timecode = message.timecode(),
             .settings = message.settings(),

@@ -20,6 +20,9 @@ v1::Keys ToMessage(const Track& track);
 // `clip_rate` spaces keys that have neither times nor a rate.
 absl::StatusOr<TrackPtr> FromMessage(const v1::Keys& message, int width, FrameRate clip_rate);
 
+// The default if the message has none.
+FrameRate FrameRateOf(const v1::Clip& message);
+
 // Everything but the tracks and curves.
 v1::Clip ToOutline(const Clip& clip);
 // Ignores the tracks and curves, and is not validated. A length that is left out is 0.

@@ -28,6 +28,8 @@ struct Shape {
   uint32_t width = 0;
   // One more than the highest skin joint that a geometry uses; 0 if it is not skinned.
   uint32_t skin_joints = 0;
+
+  bool operator==(const Shape&) const = default;
 };
 
 Shape ShapeOf(const Payload& payload);

@@ -60,12 +60,24 @@ std::string Printable(absl::string_view text) {
   return result;
 }
 
-std::string Quoted(absl::string_view text) {
-  size_t shown = 120;
-  if (text.size() <= shown) return absl::StrCat("\"", Printable(text), "\"");
-  while (shown > 0 && (text[shown] & 0xC0) == 0x80) --shown;
-  return absl::StrCat("\"", Printable(text.substr(0, shown)), "...\"");
+size_t DisplayWidth(absl::string_view text) {
+  size_t width = 0;
+  utf8proc_int32_t character = 0;
+  while (!text.empty()) {
+    const size_t length = FirstCharacter(text, character);
+    width += length == 0 ? 1 : utf8proc_charwidth(character);
+    text.remove_prefix(length == 0 ? 1 : length);
+  }
+  return width;
 }
+
+std::string Shortened(absl::string_view text, size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  while (bytes > 0 && (text[bytes] & 0xC0) == 0x80) --bytes;
+  return absl::StrCat(text.substr(0, bytes), "...");
+}
+
+std::string Quoted(absl::string_view text) { return absl::StrCat("\"", Printable(Shortened(text, 120)), "\""); }
 
 std::string FormatBytes(uint64_t bytes) {
   if (bytes < 1024) return absl::StrCat(bytes, bytes == 1 ? " byte" : " bytes");

@@ -18,6 +18,12 @@ std::string ToUtf8(absl::string_view text);
 // it.
 std::string Printable(absl::string_view text);
 
+// The columns that printable text takes in a terminal.
+size_t DisplayWidth(absl::string_view text);
+
+// Cut between characters after at most `bytes`, with "..." if anything was left out.
+std::string Shortened(absl::string_view text, size_t bytes);
+
 // Printable, in quotes, and cut short if it is long: for a name within a message.
 std::string Quoted(absl::string_view text);
 
