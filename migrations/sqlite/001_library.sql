@@ -1,0 +1,111 @@
+-- Times are microseconds since 1970. docs/formats/store.md explains the tables.
+
+CREATE TABLE store (
+  identity BLOB NOT NULL,
+  secret BLOB NOT NULL,
+  -- What previews and live IDs take, kept up to date by the triggers below.
+  temporary_bytes INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE projects (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name_key BLOB NOT NULL UNIQUE
+) STRICT;
+
+-- AUTOINCREMENT, so that an ID is never reused.
+CREATE TABLE assets (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  project INTEGER NOT NULL REFERENCES projects,
+  name TEXT NOT NULL,
+  name_key BLOB NOT NULL UNIQUE,
+  type INTEGER NOT NULL,
+  head INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE versions (
+  asset INTEGER NOT NULL REFERENCES assets,
+  version INTEGER NOT NULL,
+  digest BLOB NOT NULL,
+  -- What an upload finds it by, to reuse it: a skeleton's hierarchy digest, or a mesh's digest.
+  likeness BLOB,
+  skeleton_asset INTEGER,
+  skeleton_version INTEGER,
+  mesh_asset INTEGER,
+  mesh_version INTEGER,
+  duration REAL NOT NULL,
+  create_time INTEGER NOT NULL,
+  provenance BLOB NOT NULL,
+  manifest BLOB NOT NULL,
+  PRIMARY KEY (asset, version),
+  -- A skeleton and its default mesh refer to each other.
+  FOREIGN KEY (skeleton_asset, skeleton_version) REFERENCES versions DEFERRABLE INITIALLY DEFERRED,
+  FOREIGN KEY (mesh_asset, mesh_version) REFERENCES versions DEFERRABLE INITIALLY DEFERRED
+) STRICT;
+
+CREATE INDEX versions_by_likeness ON versions (likeness) WHERE likeness IS NOT NULL;
+-- While a deferred reference is open, SQLite looks for rows that refer to each new version.
+CREATE INDEX versions_by_skeleton ON versions (skeleton_asset, skeleton_version);
+CREATE INDEX versions_by_mesh ON versions (mesh_asset, mesh_version);
+
+CREATE TABLE blobs (
+  -- A project, or 0 for previews and live IDs.
+  scope INTEGER NOT NULL,
+  digest BLOB NOT NULL,
+  hash BLOB NOT NULL,
+  size INTEGER NOT NULL,
+  kind INTEGER NOT NULL,
+  decoded_bytes INTEGER NOT NULL,
+  width INTEGER NOT NULL,
+  skin_joints INTEGER NOT NULL,
+  -- Last, so that reading the other columns does not read it.
+  data BLOB NOT NULL,
+  PRIMARY KEY (scope, digest)
+) STRICT;
+
+CREATE TABLE temporaries (
+  id TEXT PRIMARY KEY,
+  type INTEGER NOT NULL,
+  revision INTEGER NOT NULL,
+  digest BLOB NOT NULL,
+  -- Covers the skeleton, mesh and clip together.
+  bundle_digest BLOB NOT NULL,
+  duration REAL NOT NULL,
+  create_time INTEGER NOT NULL,
+  expire_time INTEGER NOT NULL,
+  manifest BLOB NOT NULL
+) STRICT;
+
+CREATE INDEX temporaries_by_expiry ON temporaries (expire_time);
+
+-- A blob in scope 0 lives while it has a lease.
+CREATE TABLE leases (
+  temporary TEXT NOT NULL,
+  digest BLOB NOT NULL,
+  expire_time INTEGER NOT NULL,
+  PRIMARY KEY (temporary, digest)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX leases_by_digest ON leases (digest);
+CREATE INDEX leases_by_expiry ON leases (expire_time);
+
+-- The results of recent writes, so that a retry repeats the answer and not the write.
+CREATE TABLE requests (
+  id BLOB PRIMARY KEY,
+  fingerprint BLOB NOT NULL,
+  create_time INTEGER NOT NULL,
+  response BLOB NOT NULL
+) STRICT;
+
+CREATE INDEX requests_by_time ON requests (create_time);
+
+CREATE TRIGGER count_new_blob AFTER INSERT ON blobs WHEN new.scope = 0
+BEGIN UPDATE store SET temporary_bytes = temporary_bytes + new.size; END;
+
+CREATE TRIGGER count_removed_blob AFTER DELETE ON blobs WHEN old.scope = 0
+BEGIN UPDATE store SET temporary_bytes = temporary_bytes - old.size; END;
+
+CREATE TRIGGER count_new_temporary AFTER INSERT ON temporaries
+BEGIN UPDATE store SET temporary_bytes = temporary_bytes + length(new.manifest); END;
+
+CREATE TRIGGER count_removed_temporary AFTER DELETE ON temporaries
+BEGIN UPDATE store SET temporary_bytes = temporary_bytes - length(old.manifest); END;

@@ -1,0 +1,81 @@
+#include "server/library/inheritance.h"
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "core/model/text.h"
+#include "core/model/words.h"
+
+namespace keyreel {
+namespace {
+
+bool HasOwnName(const v1::Clip& clip) { return !clip.name().empty() && !clip.name_is_provenance(); }
+
+void InheritSettings(v1::ClipSettings settings, const Skeleton& skeleton, v1::Clip& clip, v1::Receipt& receipt) {
+  if (!settings.root_joint().empty() && !clip.settings().has_root_joint() &&
+      !IndexJoints(skeleton).contains(settings.root_joint())) {
+    receipt.add_warnings(absl::StrCat("root_joint was ", Quoted(settings.root_joint()),
+                                      ", which the new skeleton lacks, so it is back to its default."));
+    settings.clear_root_joint();
+  }
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  v1::ClipSettings::GetReflection()->ListFields(settings, &fields);
+  for (const auto* field : fields) {
+    if (!v1::ClipSettings::GetReflection()->HasField(clip.settings(), field)) receipt.add_inherited(field->name());
+  }
+  settings.MergeFrom(clip.settings());
+  *clip.mutable_settings() = std::move(settings);
+}
+
+void InheritEvents(const v1::Clip& previous, v1::Clip& clip, v1::Receipt& receipt) {
+  if (!clip.events().empty() || previous.events().empty()) return;
+  *clip.mutable_events() = previous.events();
+  receipt.add_inherited(Counted(clip.events_size(), "event"));
+  const v1::Event& last = *clip.events().rbegin();
+  if (last.time() > clip.length() && clip.length() < previous.length()) {
+    receipt.add_warnings(absl::StrCat("the inherited event ", Quoted(last.name()), " is at ", last.time(),
+                                      " s, after the clip's new end at ", clip.length(), " s."));
+  }
+}
+
+void InheritCurves(const v1::ClipManifest& previous, v1::ClipManifest& clip, v1::Receipt& receipt) {
+  absl::flat_hash_set<std::string> own;
+  for (const v1::CurveRef& curve : clip.curves()) own.insert(curve.name());
+  for (const v1::CurveRef& curve : previous.curves()) {
+    if (!own.contains(curve.name())) *clip.add_curves() = curve;
+  }
+  const int added = clip.curves_size() - static_cast<int>(own.size());
+  if (added == 0) return;
+  receipt.add_inherited(Counted(added, "curve"));
+  std::sort(clip.mutable_curves()->pointer_begin(), clip.mutable_curves()->pointer_end(),
+            [](const v1::CurveRef* a, const v1::CurveRef* b) { return a->name() < b->name(); });
+}
+
+}  // namespace
+
+void Inherit(const v1::ClipManifest& previous, const Skeleton& skeleton, v1::ClipManifest& clip, v1::Receipt& receipt) {
+  v1::Clip& outline = *clip.mutable_outline();
+  if (!HasOwnName(outline) && HasOwnName(previous.outline())) {
+    outline.set_name(previous.outline().name());
+    outline.clear_name_is_provenance();
+  }
+  if (outline.complete()) return;
+  InheritSettings(previous.outline().settings(), skeleton, outline, receipt);
+  InheritEvents(previous.outline(), outline, receipt);
+  InheritCurves(previous, clip, receipt);
+}
+
+void InheritSockets(const Skeleton& previous, Skeleton& skeleton, v1::Receipt& receipt) {
+  const JointIndex joints = IndexJoints(skeleton);
+  std::copy_if(previous.sockets.begin(), previous.sockets.end(), std::back_inserter(skeleton.sockets),
+               [&](const Socket& socket) { return joints.contains(socket.joint); });
+  if (!skeleton.sockets.empty()) receipt.add_inherited(Counted(skeleton.sockets.size(), "socket"));
+  if (const size_t lost = previous.sockets.size() - skeleton.sockets.size(); lost > 0) {
+    receipt.add_warnings(absl::StrCat("it lost ", Counted(lost, "socket"), " on joints that are gone."));
+  }
+}
+
+}  // namespace keyreel

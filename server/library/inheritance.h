@@ -1,0 +1,17 @@
+// Uploading over an asset replaces only what the upload carries.
+#pragma once
+
+#include "keyreel/model/skeleton.h"
+#include "keyreel/v1/asset.pb.h"
+#include "keyreel/v1/manifest.pb.h"
+
+namespace keyreel {
+
+// Gives `clip`, which is on `skeleton`, the name, settings, events and curves of `previous` that it says nothing about,
+// and lists them in `receipt`.
+void Inherit(const v1::ClipManifest& previous, const Skeleton& skeleton, v1::ClipManifest& clip, v1::Receipt& receipt);
+
+// Gives `skeleton`, which has no sockets, those of `previous` whose joints it has.
+void InheritSockets(const Skeleton& previous, Skeleton& skeleton, v1::Receipt& receipt);
+
+}  // namespace keyreel

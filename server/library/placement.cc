@@ -1,0 +1,106 @@
+#include "server/library/placement.h"
+
+#include <map>
+
+#include "core/model/digests.h"
+#include "core/model/manifest.h"
+#include "core/platform/status.h"
+#include "keyreel/edit/bind.h"
+
+namespace keyreel {
+namespace {
+
+absl::StatusOr<Rig> GetRig(const Visit& visit, Pin pin) {
+  Rig rig;
+  KEYREEL_ASSIGN_OR_RETURN(rig.row, GetVersion(visit.transaction, pin));
+  KEYREEL_ASSIGN_OR_RETURN(rig.skeleton, GetSkeleton(visit.transaction, rig.row.pin()));
+  return rig;
+}
+
+absl::StatusOr<std::optional<Rig>> KeepRig(const Visit& visit, const Skeleton& uploaded, Pin previous,
+                                           bool needs_rest) {
+  std::optional<Rig> fitting;
+  for (const Pin pin : {previous, Pin{previous.asset, 0}}) {
+    KEYREEL_ASSIGN_OR_RETURN(Rig rig, GetRig(visit, pin));
+    if (!CheckFit(uploaded, rig.skeleton).ok()) continue;
+    if (uploaded.placeholder || SameRest(uploaded, rig.skeleton)) return rig;
+    if (!fitting && !needs_rest) fitting = std::move(rig);
+  }
+  return fitting;
+}
+
+absl::StatusOr<std::optional<Rig>> MatchRig(const Visit& visit, int64_t project, const Skeleton& uploaded) {
+  KEYREEL_ASSIGN_OR_RETURN(const auto alike, FindAlike(visit.transaction, project, HierarchyDigest(uploaded)));
+  std::optional<Rig> close;
+  for (const VersionRow& row : alike) {
+    KEYREEL_ASSIGN_OR_RETURN(Skeleton skeleton, GetSkeleton(visit.transaction, row.pin()));
+    if (skeleton.joints == uploaded.joints) return Rig{row, std::move(skeleton)};
+    if (!close && SameRest(uploaded, skeleton)) close = Rig{row, std::move(skeleton)};
+  }
+  return close;
+}
+
+// For what only the keys themselves can settle.
+absl::Status BindKeys(const Visit& visit, int64_t project, const Skeleton& to, Spool& spool, v1::Manifest& manifest) {
+  v1::Manifest motion = manifest;
+  RemoveMesh(motion);
+  KEYREEL_ASSIGN_OR_RETURN(const Bundle uploaded, Assemble(motion, [&](const v1::BlobRef& blob) {
+                             return spool.Load(visit.transaction, project, blob.digest());
+                           }));
+  KEYREEL_ASSIGN_OR_RETURN(Clip clip, Bind(*uploaded.clip, uploaded.skeleton, to));
+  const Parcel bound = Split({.skeleton = to, .clip = std::move(clip)});
+  for (const auto& [digest, payload] : bound.payloads) KEYREEL_RETURN_IF_ERROR(spool.Add(payload).status());
+  *manifest.mutable_clip() = bound.manifest.clip();
+  return absl::OkStatus();
+}
+
+absl::Status AddRestTracks(const Skeleton& from, const Skeleton& to, Spool& spool, v1::ClipManifest& clip) {
+  std::map<TrackTarget, std::string> digests;
+  for (const v1::TrackRef& track : clip.tracks()) digests[{track.joint(), track.channel()}] = track.blob().digest();
+  for (const auto& [target, track] : RestTracks(from, to)) {
+    if (digests.contains(target)) continue;
+    KEYREEL_ASSIGN_OR_RETURN(digests[target], spool.Add(track));
+  }
+  clip.clear_tracks();
+  for (const auto& [target, digest] : digests) {
+    v1::TrackRef& track = *clip.add_tracks();
+    track.set_joint(target.joint);
+    track.set_channel(target.channel);
+    track.mutable_blob()->set_digest(digest);
+  }
+  PinJoints(to, clip);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Rig> RequireRig(const Visit& visit, absl::string_view id, const Skeleton& uploaded) {
+  KEYREEL_ASSIGN_OR_RETURN(const VersionRow named, LookUpVersion(visit, id));
+  KEYREEL_ASSIGN_OR_RETURN(Rig rig, GetRig(visit, named.skeleton ? named.skeleton : named.pin()));
+  KEYREEL_RETURN_IF_ERROR(About(rig.row.asset.name, CheckFit(uploaded, rig.skeleton)));
+  return rig;
+}
+
+absl::StatusOr<std::optional<Rig>> FindRig(const Visit& visit, int64_t project, const Skeleton& uploaded, Pin previous,
+                                           bool needs_rest) {
+  if (previous) {
+    KEYREEL_ASSIGN_OR_RETURN(std::optional<Rig> kept, KeepRig(visit, uploaded, previous, needs_rest));
+    if (kept) return kept;
+  }
+  return MatchRig(visit, project, uploaded);
+}
+
+absl::Status BindManifest(const Visit& visit, int64_t project, const Skeleton& from, const Skeleton& to, Spool& spool,
+                          v1::Manifest& manifest) {
+  if (BindingNeedsKeys(manifest) && (from.placeholder != to.placeholder || !SameRest(from, to))) {
+    return BindKeys(visit, project, to, spool, manifest);
+  }
+  return AddRestTracks(from, to, spool, *manifest.mutable_clip());
+}
+
+bool BindingNeedsKeys(const v1::Manifest& manifest) {
+  return manifest.has_clip() &&
+         (manifest.skeleton().skeleton().placeholder() || manifest.clip().outline().tracks_start_at_first_key());
+}
+
+}  // namespace keyreel

@@ -1,0 +1,32 @@
+// Finding the skeleton that an upload goes on, and putting its clip there.
+#pragma once
+
+#include <optional>
+
+#include "keyreel/model/skeleton.h"
+#include "server/library/lookup.h"
+#include "server/library/spool.h"
+
+namespace keyreel {
+
+struct Rig {
+  VersionRow row;
+  Skeleton skeleton;
+};
+
+// The skeleton that `id` is, or is on, if `uploaded` fits it.
+absl::StatusOr<Rig> RequireRig(const Visit& visit, absl::string_view id, const Skeleton& uploaded);
+
+// The skeleton of the version that is being replaced (`previous`, if any) if the joints fit, or else one in the project
+// with the same joints and rest pose. `needs_rest` says that the upload cannot be moved to another rest pose.
+absl::StatusOr<std::optional<Rig>> FindRig(const Visit& visit, int64_t project, const Skeleton& uploaded, Pin previous,
+                                           bool needs_rest);
+
+// Moves the manifest's clip, which is on `from`, to `to`, keeping its motion. New tracks go into `spool`.
+absl::Status BindManifest(const Visit& visit, int64_t project, const Skeleton& from, const Skeleton& to, Spool& spool,
+                          v1::Manifest& manifest);
+
+// Whether BindManifest may have to read the keys, so that even a rehearsal needs the blobs.
+bool BindingNeedsKeys(const v1::Manifest& manifest);
+
+}  // namespace keyreel

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "core/platform/file.h"
+#include "keyreel/v1/manifest.pb.h"
+#include "server/store/blobs.h"
+
+namespace keyreel {
+
+// The valid blobs of one upload, kept out of memory and out of the database until all of it has arrived. So a slow
+// client holds up nobody, and a failed upload leaves nothing behind.
+class Spool {
+ public:
+  explicit Spool(const std::filesystem::path& directory) : file_(directory) {}
+
+  // Takes a blob as a client coded it, if it is valid and has this digest.
+  absl::Status AddCoded(absl::string_view bytes, const std::string& digest);
+  // Gives its digest.
+  absl::StatusOr<std::string> Add(const Payload& payload);
+
+  // Reads from here, or else from `scope`.
+  absl::StatusOr<Payload> Load(Transaction& transaction, int64_t scope, const std::string& digest) const;
+
+  // Stores the blobs of `manifest` that `scope` lacks, and checks that each is what its place there needs.
+  // One that is in neither is UNAVAILABLE: it was swept after the client was told not to send it.
+  absl::Status Store(Transaction& transaction, int64_t scope, const v1::Manifest& manifest) const;
+
+  uint64_t size() const { return file_.size(); }
+
+ private:
+  struct Entry {
+    BlobRow row;
+    uint64_t offset = 0;
+  };
+
+  absl::Status Append(absl::string_view bytes, const std::string& digest, const Shape& shape);
+
+  ScratchFile file_;
+  absl::flat_hash_map<std::string, Entry> entries_;
+  uint64_t decoded_bytes_ = 0;
+};
+
+}  // namespace keyreel

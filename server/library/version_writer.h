@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "keyreel/model/skeleton.h"
+#include "server/library/lookup.h"
+#include "server/library/spool.h"
+
+namespace keyreel {
+
+// A version that has not been stored.
+struct Draft {
+  VersionRow row;
+  // The version's own part.
+  v1::Manifest manifest;
+};
+
+// `mesh` is its default mesh, if it has one.
+Draft DraftSkeleton(const AssetRow& asset, const Skeleton& skeleton, const VersionRow* mesh);
+Draft DraftMesh(const AssetRow& asset, const v1::MeshManifest& mesh, Pin skeleton);
+Draft DraftClip(const AssetRow& asset, const v1::ClipManifest& clip, Pin skeleton, Pin mesh);
+
+// Whether making one of them the newest version, in place of the other, would change nothing.
+bool SameContent(const VersionRow& a, const VersionRow& b);
+
+// Adds the versions of one upload, each with the blobs that its project lacks.
+class VersionWriter {
+ public:
+  // Without a spool it stores no blobs, which is enough for a rehearsal or for content that the project has.
+  VersionWriter(const Visit& visit, const v1::Provenance& provenance, const Spool* spool)
+      : visit_(visit), provenance_(provenance), spool_(spool) {}
+
+  // Gives the stored row.
+  absl::StatusOr<VersionRow> Add(Draft draft) const;
+
+  // Makes an asset at PROJECT/FOLDER/NAME, or at NAME-2 and so on if that is taken.
+  absl::StatusOr<AssetRow> AddHelperAsset(absl::string_view project, v1::AssetType type, absl::string_view name) const;
+
+ private:
+  const Visit& visit_;
+  const v1::Provenance& provenance_;
+  const Spool* spool_;
+};
+
+}  // namespace keyreel

@@ -1,0 +1,95 @@
+// The tables of projects, assets and versions.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "keyreel/v1/asset.pb.h"
+#include "keyreel/v1/manifest.pb.h"
+#include "server/store/database.h"
+
+namespace keyreel {
+
+struct AssetRow {
+  int64_t id = 0;
+  int64_t project = 0;
+  std::string name;
+  v1::AssetType type = v1::ASSET_TYPE_UNSPECIFIED;
+  // The newest version.
+  uint32_t head = 0;
+};
+
+// A version of an asset, or none.
+struct Pin {
+  int64_t asset = 0;
+  uint32_t version = 0;
+
+  explicit operator bool() const { return asset != 0; }
+  bool operator==(const Pin&) const = default;
+};
+
+struct VersionRow {
+  AssetRow asset;
+  uint32_t version = 0;
+  std::string digest;
+  // What FindAlike finds it by, or empty.
+  std::string likeness;
+  Pin skeleton;
+  Pin mesh;
+  double duration = 0;
+  absl::Time create_time;
+  v1::Provenance provenance;
+
+  Pin pin() const { return {asset.id, version}; }
+};
+
+absl::StatusOr<std::optional<int64_t>> FindProject(Transaction& transaction, absl::string_view name);
+absl::StatusOr<int64_t> FindOrAddProject(Transaction& transaction, absl::string_view name);
+absl::Status RenameProject(Transaction& transaction, int64_t project, absl::string_view name);
+
+// Names are matched ignoring case.
+absl::StatusOr<std::optional<VersionRow>> FindHead(Transaction& transaction, absl::string_view name);
+absl::StatusOr<bool> IsNameTaken(Transaction& transaction, absl::string_view name);
+// Version 0 is the newest.
+absl::StatusOr<std::optional<VersionRow>> FindVersion(Transaction& transaction, Pin pin);
+// For a pin that came from the store, so that a missing version is damage.
+absl::StatusOr<VersionRow> GetVersion(Transaction& transaction, Pin pin);
+
+// The version's own part of a manifest. Its blob references have only digests.
+absl::StatusOr<v1::Manifest> GetManifest(Transaction& transaction, Pin pin);
+
+// A project's versions with this likeness: the oldest asset first, and its newest version first.
+absl::StatusOr<std::vector<VersionRow>> FindAlike(Transaction& transaction, int64_t project,
+                                                  const std::string& likeness);
+
+struct HeadFilter {
+  // Matches the asset with this name and everything under it. Empty matches everything.
+  std::string folder;
+  v1::AssetType type = v1::ASSET_TYPE_UNSPECIFIED;
+  // Start at this name.
+  std::string from;
+  int64_t limit = INT64_MAX;
+};
+
+// In name order.
+absl::StatusOr<std::vector<VersionRow>> ListHeads(Transaction& transaction, const HeadFilter& filter);
+
+// Up to `limit` assets with IDs above `after`, in order, even if their versions are missing.
+absl::StatusOr<std::vector<AssetRow>> ListAssetRows(Transaction& transaction, int64_t after, int limit);
+
+// From `newest` back.
+absl::StatusOr<std::vector<VersionRow>> ListVersions(Transaction& transaction, Pin newest, int64_t limit);
+
+// It has no version yet, and needs one before the transaction ends. Makes its project if need be.
+absl::StatusOr<AssetRow> AddAsset(Transaction& transaction, const std::string& name, v1::AssetType type);
+
+// Numbers `row` as the next version of its asset, and stores it.
+absl::Status AddVersion(Transaction& transaction, VersionRow& row, const v1::Manifest& manifest);
+
+// Frees the asset's name for another. It needs a new one before the transaction ends.
+absl::Status ReleaseName(Transaction& transaction, int64_t asset);
+absl::Status SetName(Transaction& transaction, int64_t asset, int64_t project, const std::string& name);
+
+}  // namespace keyreel
