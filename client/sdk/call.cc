@@ -1,0 +1,62 @@
+#include "client/sdk/call.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "absl/time/clock.h"
+
+namespace keyreel {
+namespace {
+
+constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
+constexpr absl::Duration kLongestPause = absl::Seconds(1);
+
+void Pause(absl::Duration pause, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, absl::ToChronoNanoseconds(pause), [] { return false; });
+}
+
+// gRPC ends a long chain of causes with the one that means something.
+absl::string_view Cause(absl::string_view message) {
+  if (absl::StrContains(message, "DNS resolution failed")) return "its name is unknown";
+  const size_t last = message.rfind(": ");
+  return absl::StripSuffix(last == absl::string_view::npos ? message : message.substr(last + 2), ".");
+}
+
+}  // namespace
+
+Call::Call(const ClientOptions& client, const CallOptions& options)
+    : client_(client), options_(options), deadline_(absl::Now() + options.timeout) {}
+
+absl::Status Call::Retry(absl::FunctionRef<absl::Status()> attempt) {
+  for (absl::Duration pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
+    if (stop().stop_requested()) return Explain(absl::CancelledError());
+    if (absl::Now() >= deadline_) return Explain(absl::DeadlineExceededError(""));
+    const absl::Status status = attempt();
+    if (!absl::IsUnavailable(status)) return Explain(status);
+    const absl::Time now = absl::Now();
+    give_up_ = std::min(give_up_, now + client_.patience);
+    if (now >= give_up_) return Explain(status);
+    Pause(std::min({pause, give_up_ - now, deadline_ - now}), stop());
+  }
+}
+
+absl::Status Call::Explain(const absl::Status& status) const {
+  if (absl::IsUnavailable(status)) {
+    return absl::UnavailableError(absl::StrCat("cannot reach the server at ", client_.server, " (",
+                                               Cause(status.message()),
+                                               "). Check the address, and that keyreel-server is running there."));
+  }
+  if (absl::IsDeadlineExceeded(status)) {
+    return absl::DeadlineExceededError(absl::StrCat("the server at ", client_.server, " did not finish within ",
+                                                    absl::FormatDuration(options_.timeout), ". Allow more time."));
+  }
+  return absl::IsCancelled(status) ? absl::CancelledError("the call was stopped.") : status;
+}
+
+}  // namespace keyreel
