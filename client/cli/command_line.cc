@@ -1,0 +1,117 @@
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "client/cli/command.h"
+#include "core/model/text.h"
+
+namespace keyreel {
+namespace {
+
+constexpr const char* kFooter = R"(A SOURCE is a file (.glb, .gltf, .bvh, .keyreel) or an ID. An ID is any of:
+  hero/walk   hero/walk@3   keyreel://42   keyreel://42@3   keyreel://preview/...   keyreel://live/...
+
+Examples:
+  keyreel upload walk.glb --name hero/walk -m "First pass"
+  keyreel get hero/walk -o walk.glb
+  keyreel upload --help
+
+Exit status: 0 success, 1 failure, 2 usage, 3 conflict, 4 not found or expired.)";
+
+void DefineCommonFlags(CLI::App& app, Console::Settings& settings) {
+  app.add_flag("--json", settings.json, "Print the result as JSON");
+  app.add_option("--server", settings.server, "The server; else KEYREEL_SERVER, else the configuration file")
+      ->type_name("HOST:PORT");
+}
+
+class ParserFlags : public Flags {
+ public:
+  explicit ParserFlags(CLI::App& program) : program_(program) {}
+
+  CLI::App& command() const { return *command_; }
+
+  void About(const std::string& name, const std::string& summary, const std::vector<std::string>& examples) override {
+    command_ = program_.add_subcommand(name, summary);
+    command_->footer("Examples:\n  " + absl::StrJoin(examples, "\n  "));
+  }
+
+  void Text(const std::string& name, const std::string& kind, std::string& value, const std::string& help,
+            Need need) override {
+    command_->add_option(name, value, help)->type_name(kind)->required(need == kRequired);
+  }
+
+  void Number(const std::string& name, const std::string& kind, std::optional<double>& value,
+              const std::string& help) override {
+    Add(name, kind, help, [name, &value](const std::string& text) {
+      if (!absl::SimpleAtod(text, &value.emplace()))
+        throw CLI::ValidationError(name, Quoted(text) + " is not a number");
+    });
+  }
+
+  void Count(const std::string& name, std::optional<uint32_t>& value, const std::string& help) override {
+    Add(name, "N", help, [name, &value](const std::string& text) {
+      if (!absl::SimpleAtoi(text, &value.emplace())) {
+        throw CLI::ValidationError(name, Quoted(text) + " is not a whole number from 0");
+      }
+    });
+  }
+
+  void Switch(const std::string& name, bool& value, const std::string& help) override {
+    command_->add_flag(name, value, help);
+  }
+
+ private:
+  void Add(const std::string& name, const std::string& kind, const std::string& help,
+           const std::function<void(const std::string&)>& set) {
+    command_->add_option_function<std::string>(name, set, help)->type_name(kind);
+  }
+
+  CLI::App& program_;
+  CLI::App* command_ = nullptr;
+};
+
+int ReportParseError(const CLI::App& program, const CLI::ParseError& error) {
+  if (error.get_exit_code() == 0) return program.exit(error);
+  const std::vector<CLI::App*> chosen = program.get_subcommands();
+  const std::vector<std::string> unknown = program.remaining();
+  const std::string cause =
+      chosen.empty() && !unknown.empty() ? Quoted(unknown.front()) + " is not a command" : error.what();
+  std::cerr << "error: " << Printable(cause) << ". See keyreel "
+            << (chosen.empty() ? "" : chosen.front()->get_name() + " ") << "--help.\n";
+  return kUsageExit;
+}
+
+}  // namespace
+
+int RunCommandLine(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv) {
+  CLI::App program("Uploads, versions, previews and fetches animation.", "keyreel");
+  program.require_subcommand(1);
+  program.get_formatter()->column_width(28);
+  Console::Settings settings;
+  std::vector<const CLI::App*> parsers;
+  for (const std::unique_ptr<Command>& command : commands) {
+    ParserFlags flags(program);
+    command->Define(flags);
+    DefineCommonFlags(flags.command(), settings);
+    parsers.push_back(&flags.command());
+  }
+  DefineCommonFlags(program, settings);
+  program.set_version_flag("--version", KEYREEL_VERSION);
+  program.footer(kFooter);
+  if (argc <= 1) {
+    std::cerr << program.help();
+    return kUsageExit;
+  }
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return ReportParseError(program, error);
+  }
+  const auto chosen = std::find(parsers.begin(), parsers.end(), program.get_subcommands().front());
+  Console console(settings);
+  return console.Finish(commands[chosen - parsers.begin()]->Run(console));
+}
+
+}  // namespace keyreel

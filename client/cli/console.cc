@@ -1,0 +1,98 @@
+#include "client/cli/console.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include "absl/strings/cord.h"
+#include "absl/strings/str_format.h"
+#include "core/model/address.h"
+#include "core/model/text.h"
+#include "core/platform/process.h"
+#include "core/platform/status.h"
+
+namespace keyreel {
+namespace {
+
+constexpr absl::string_view kUsagePayload = "keyreel/usage";
+
+int ExitStatus(const absl::Status& status) {
+  if (status.ok()) return 0;
+  if (status.GetPayload(kUsagePayload)) return kUsageExit;
+  if (absl::IsAborted(status) || absl::IsAlreadyExists(status)) return 3;
+  return absl::IsNotFound(status) ? 4 : 1;
+}
+
+}  // namespace
+
+absl::Status UsageError(absl::string_view message) {
+  absl::Status status = absl::InvalidArgumentError(message);
+  status.SetPayload(kUsagePayload, absl::Cord());
+  return status;
+}
+
+absl::StatusOr<ClientOptions> Console::client_options() const {
+  KEYREEL_ASSIGN_OR_RETURN(ClientOptions options, LoadClientOptions());
+  if (settings_.server.empty()) return options;
+  if (const auto address = ParseAddress(settings_.server); !address.ok()) return UsageError(address.status().message());
+  options.server = settings_.server;
+  return options;
+}
+
+absl::StatusOr<Client> Console::client() {
+  if (!client_) {
+    KEYREEL_ASSIGN_OR_RETURN(ClientOptions options, client_options());
+    client_.emplace(std::move(options));
+  }
+  return *client_;
+}
+
+void Console::PrintLine(absl::string_view line) { PrintRaw(Printable(line) + "\n"); }
+
+void Console::PrintRaw(absl::string_view text) {
+  ClearBar();
+  std::cout << text << std::flush;
+}
+
+void Console::Warn(const std::vector<std::string>& messages) {
+  for (const std::string& message : messages) Warn(message);
+}
+
+void Console::Tell(absl::string_view prefix, absl::string_view message) {
+  ClearBar();
+  std::cerr << absl::StrCat(prefix, Printable(message), "\n");
+}
+
+CallOptions Console::WithProgress(const std::string& label) {
+  if (ErrorTerminalWidth() == 0) return {};
+  return {.progress = [this, label](const Progress& progress) { DrawBar(label, progress); }};
+}
+
+void Console::DrawBar(const std::string& label, const Progress& progress) {
+  const double share =
+      progress.total == 0 ? 1 : static_cast<double>(progress.done) / static_cast<double>(progress.total);
+  const std::string figures = absl::StrFormat("] %3.0f%% of %s", 100 * share, FormatBytes(progress.total));
+  // A line that wrapped could not be drawn over.
+  const int room = ErrorTerminalWidth() - static_cast<int>(figures.size()) - 6;
+  if (room < 10) return;
+  const int cells = std::min(room / 2, 30);
+  std::string fill(static_cast<size_t>(share * cells), '#');
+  fill.resize(cells, ' ');
+  const std::string bar = absl::StrCat(Shortened(Printable(label), room - cells), " [", fill, figures);
+  if (bar != bar_) std::cerr << absl::StrCat("\r", bar, "\x1b[K");
+  bar_ = bar;
+}
+
+void Console::ClearBar() {
+  if (!std::exchange(bar_, {}).empty()) std::cerr << "\r\x1b[K";
+}
+
+int Console::Finish(absl::Status status) {
+  ClearBar();
+  if (status.ok() && !std::cout.flush()) {
+    status = absl::ResourceExhaustedError("the result could not be written to standard output. Is the disk full?");
+  }
+  if (!status.ok()) Error(status);
+  return ExitStatus(status);
+}
+
+}  // namespace keyreel

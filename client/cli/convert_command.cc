@@ -1,0 +1,65 @@
+// get and convert, which differ only in what people reach for.
+#include "client/cli/json.h"
+#include "client/cli/source.h"
+#include "core/formats/table.h"
+#include "core/platform/status.h"
+
+namespace keyreel {
+namespace {
+
+class ConvertCommand : public Command {
+ public:
+  void Define(Flags& flags) override {
+    flags.About(
+        "convert", "Write a file or an ID in another format",
+        {"keyreel convert take.bvh --unit 0.0254 -o take.glb", "keyreel convert fox.glb --clip Run -o run.keyreel"});
+    DefineFlags(flags, "SOURCE", "A file or an ID");
+  }
+
+  absl::Status Run(Console& console) override {
+    if (const absl::Status known = CheckWritable(output_); !known.ok()) return UsageError(known.message());
+    KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadWantedClips(console, source_, reading_));
+    Warnings warnings;
+    KEYREEL_RETURN_IF_ERROR(WriteDocument(output_, source.document, {.unit = reading_.unit}, warnings));
+    console.Warn(warnings);
+    if (console.json()) {
+      Json json = source.info ? ToJson(*source.info) : Json::object();
+      json["file"] = output_;
+      PrintJson(console, json);
+    } else {
+      console.PrintLine(absl::StrCat("Wrote ", output_, " from ", source.info ? source.info->id() : source_));
+    }
+    return absl::OkStatus();
+  }
+
+ protected:
+  void DefineFlags(Flags& flags, const std::string& source_name, const std::string& source_help) {
+    flags.Text(source_name, "", source_, source_help, Flags::kRequired);
+    flags.Text("-o,--output", "FILE", output_, "The extension picks the format; .keyreel is lossless",
+               Flags::kRequired);
+    reading_.Define(flags);
+    reading_.DefineNoMesh(flags);
+  }
+
+ private:
+  std::string source_;
+  std::string output_;
+  SourceFlags reading_;
+};
+
+class GetCommand : public ConvertCommand {
+ public:
+  void Define(Flags& flags) override {
+    flags.About("get", "Fetch an asset, with its character, into a file",
+                {"keyreel get hero/walk -o walk.glb", "keyreel get keyreel://42@3 -o walk.bvh",
+                 "keyreel get hero/walk --no-mesh -o walk.keyreel"});
+    DefineFlags(flags, "ID", "Any ID or name");
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewConvertCommand() { return std::make_unique<ConvertCommand>(); }
+std::unique_ptr<Command> NewGetCommand() { return std::make_unique<GetCommand>(); }
+
+}  // namespace keyreel
