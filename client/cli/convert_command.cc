@@ -20,7 +20,8 @@ class ConvertCommand : public Command {
     if (const absl::Status known = CheckWritable(output_); !known.ok()) return UsageError(known.message());
     KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadWantedClips(console, source_, reading_));
     Warnings warnings;
-    KEYREEL_RETURN_IF_ERROR(WriteDocument(output_, source.document, {.unit = reading_.unit}, warnings));
+    KEYREEL_RETURN_IF_ERROR(
+        WriteDocument(output_, source.document, {.unit = reading_.import_options().unit()}, warnings));
     console.Warn(warnings);
     if (console.json()) {
       Json json = source.info ? ToJson(*source.info) : Json::object();

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,11 +31,13 @@ struct ReadOptions {
   v1::ImportOptions import;
   // Without it the document has no mesh, but the same skeleton and clips.
   bool mesh = true;
+  // What `import.rig` names if it is a file or an ID, loaded by the caller. May be null.
+  const Bundle* rig = nullptr;
 };
 
 struct WriteOptions {
-  // The metres in one unit of a BVH file. Unset means 1.
-  std::optional<double> unit;
+  // The metres in one unit of a BVH file. The default is the one for reading, so that a file comes back at its size.
+  double unit = v1::ImportOptions().unit();
 };
 
 // Neither a reader's nor a writer's errors and warnings name the file: the table adds that.

@@ -78,7 +78,7 @@ absl::StatusOr<Document> ReadDocument(const fs::path& path, const ReadOptions& o
 
 absl::Status WriteDocument(const fs::path& path, const Document& document, const WriteOptions& options,
                            Warnings& warnings) {
-  KEYREEL_RETURN_IF_ERROR(CheckUnit(options.unit.value_or(1)));
+  KEYREEL_RETURN_IF_ERROR(CheckUnit(options.unit));
   KEYREEL_ASSIGN_OR_RETURN(const Format format, FormatOf(path));
   KEYREEL_RETURN_IF_ERROR(AboutFile(path, Validate(document)));
   KEYREEL_ASSIGN_OR_RETURN(const auto file, OutputFile::Create(path));

@@ -20,6 +20,15 @@ absl::string_view ChannelName(v1::Channel channel) {
   return channel == v1::CHANNEL_SCALE ? "scale" : "unknown channel";
 }
 
+v1::CurveKind KindOfCurve(const Clip& clip, const std::string& name) {
+  const auto kind = clip.curve_kinds.find(name);
+  return kind == clip.curve_kinds.end() ? v1::CURVE_KIND_UNSPECIFIED : kind->second;
+}
+
+bool ComesBefore(const v1::JointAttribute& a, const v1::JointAttribute& b) {
+  return std::tie(a.joint(), a.name()) < std::tie(b.joint(), b.name());
+}
+
 bool IsEmpty(const Clip& clip) {
   return clip.tracks.empty() && clip.curves.empty() && clip.events.empty() && clip.keyframes.empty();
 }

@@ -56,6 +56,22 @@ absl::Status ValidateKeyframes(const std::vector<v1::KeyframeRecord>& keyframes,
   return absl::OkStatus();
 }
 
+absl::Status ValidateAttributes(const std::vector<v1::JointAttribute>& attributes, const JointIndex& joints) {
+  const v1::JointAttribute* previous = nullptr;
+  for (const v1::JointAttribute& attribute : attributes) {
+    KEYREEL_RETURN_IF_ERROR(ValidateMessage(attribute));
+    KEYREEL_RETURN_IF_ERROR(ValidateLabel("custom attribute", attribute.name()));
+    KEYREEL_RETURN_IF_ERROR(RequireJoint("an attribute", attribute.joint(), joints));
+    if (attribute.value_case() == v1::JointAttribute::VALUE_NOT_SET ||
+        (previous && !ComesBefore(*previous, attribute))) {
+      return Invalid("attribute ", Quoted(attribute.name()), " of joint ", Quoted(attribute.joint()),
+                     " has no value, is listed twice or is out of order.");
+    }
+    previous = &attribute;
+  }
+  return absl::OkStatus();
+}
+
 absl::Status ValidateTracks(const Clip& clip, const JointIndex& joints) {
   for (const auto& [target, track] : clip.tracks) {
     KEYREEL_RETURN_IF_ERROR(ValidateTarget(target, joints));
@@ -91,6 +107,7 @@ absl::Status ValidateClipOutline(const Clip& clip, const JointIndex& joints) {
   }
   KEYREEL_RETURN_IF_ERROR(ValidateSettings(clip.settings, joints));
   KEYREEL_RETURN_IF_ERROR(ValidateEvents(clip.events));
+  KEYREEL_RETURN_IF_ERROR(ValidateAttributes(clip.attributes, joints));
   return ValidateKeyframes(clip.keyframes, joints);
 }
 

@@ -46,6 +46,7 @@ v1::ClipManifest SplitClip(const Clip& clip, Payloads& payloads) {
   for (const auto& [name, curve] : clip.curves) {
     v1::CurveRef& added = *manifest.add_curves();
     added.set_name(name);
+    added.set_kind(KindOfCurve(clip, name));
     Refer(*added.mutable_blob(), curve->digest(), curve, payloads);
   }
   return manifest;
@@ -70,6 +71,7 @@ Clip AssembleClip(const v1::ClipManifest& manifest, const Payloads& payloads) {
   }
   for (const v1::CurveRef& curve : manifest.curves()) {
     clip.curves[curve.name()] = std::get<TrackPtr>(payloads.at(curve.blob().digest()));
+    if (curve.kind() != v1::CURVE_KIND_UNSPECIFIED) clip.curve_kinds[curve.name()] = curve.kind();
   }
   return clip;
 }

@@ -139,6 +139,7 @@ v1::Clip ToOutline(const Clip& clip) {
     added.set_names_keyframe(event.names_keyframe);
   }
   message.mutable_keyframes()->Add(clip.keyframes.begin(), clip.keyframes.end());
+  message.mutable_attributes()->Add(clip.attributes.begin(), clip.attributes.end());
   message.set_tracks_start_at_first_key(clip.tracks_start_at_first_key);
   message.set_complete(clip.complete);
   return message;
@@ -154,7 +155,8 @@ Clip FromOutline(const v1::Clip& message) {
             .settings = message.settings(),
             .keyframes = ToVector(message.keyframes()),
             .tracks_start_at_first_key = message.tracks_start_at_first_key(),
-            .complete = message.complete()};
+            .complete = message.complete(),
+            .attributes = ToVector(message.attributes())};
   for (const v1::Event& event : message.events()) {
     clip.events.push_back({event.name(), event.time(), event.value(), event.names_keyframe()});
   }

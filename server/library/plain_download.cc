@@ -128,6 +128,7 @@ class Download {
       v1::Content piece;
       v1::Curve& curve = *piece.mutable_clip()->add_curves();
       curve.set_name(ref.name());
+      curve.set_kind(ref.kind());
       *curve.mutable_keys() = ToMessage(*keys);
       KEYREEL_RETURN_IF_ERROR(Add(piece));
     }

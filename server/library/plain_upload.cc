@@ -91,6 +91,7 @@ absl::Status PlainUpload::AddClip(v1::Clip& piece) {
     KEYREEL_RETURN_IF_ERROR(ValidateLabel("curve", curve.name()));
     v1::CurveRef& added = *clip.add_curves();
     added.set_name(curve.name());
+    added.set_kind(curve.kind());
     KEYREEL_RETURN_IF_ERROR(
         About("curve " + Quoted(curve.name()), AddKeys(curve.keys(), kCurveWidth, *added.mutable_blob())));
     KEYREEL_RETURN_IF_ERROR(ValidateMessage(curve));
@@ -134,6 +135,7 @@ absl::Status PlainUpload::CompleteClip() {
   SortBy(*clip.mutable_curves(), [](const v1::CurveRef& it) { return absl::string_view(it.name()); });
   SortBy(*clip.mutable_outline()->mutable_events(), [](const v1::Event& it) { return it.time(); });
   Clip outline = FromOutline(clip.outline());
+  std::sort(outline.attributes.begin(), outline.attributes.end(), ComesBefore);
   if (!clip.outline().has_length()) outline.length = std::max(last_key_time_, LastKeyTime(outline));
   *clip.mutable_outline() = ToOutline(outline);
   PinJoints(skeleton, clip);

@@ -82,6 +82,7 @@ std::string Difference(const Bundle& a, const Bundle& b) {
   if (!a.clip || !b.clip) return a.clip || b.clip ? "whether there is a clip" : "";
   if (OutlineBytes(*a.clip) != OutlineBytes(*b.clip)) return "the clip's outline";
   if (!SameTracks(a.clip->tracks, b.clip->tracks)) return "the tracks";
+  if (a.clip->curve_kinds != b.clip->curve_kinds) return "the kinds of the curves";
   return SameTracks(a.clip->curves, b.clip->curves) ? "" : "the curves";
 }
 

@@ -204,7 +204,7 @@ absl::Status WriteBvh(const Document& document, const WriteOptions& options, Byt
                    ". Pick one with --clip or --clip-index.");
   }
   const Clip clip = document.clips.empty() ? Clip{} : document.clips.front();
-  const double unit = options.unit.value_or(1);
+  const double unit = options.unit;
   std::vector<Node> nodes = OrderNodes(document.skeleton, clip);
   KEYREEL_ASSIGN_OR_RETURN(const size_t frames, CountFrames(document, nodes));
   RigidPoses poses(document, clip);

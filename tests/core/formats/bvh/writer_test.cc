@@ -106,9 +106,9 @@ class BvhWriter : public testing::Test {
   }
 
   std::string Write(const Document& document) { return Must(Try(document)); }
-  Document RoundTrip(const Document& document) { return Read(MemoryBytes(Write(document)), options_.unit.value_or(1)); }
+  Document RoundTrip(const Document& document) { return Read(MemoryBytes(Write(document)), options_.unit); }
 
-  WriteOptions options_;
+  WriteOptions options_{.unit = 1};
   Warnings warnings_;
 };
 
@@ -298,7 +298,7 @@ TEST_F(BvhWriter, RealFilesComeBackWithTheSameSkeletonAndMotion) {
   options_.unit = 0.0254;
   for (const auto& entry : std::filesystem::directory_iterator(CorpusDirectory() / "bvh")) {
     SCOPED_TRACE(entry.path());
-    const Document document = Read(*Must(InputFile::Open(entry.path())), *options_.unit);
+    const Document document = Read(*Must(InputFile::Open(entry.path())), options_.unit);
     const Document again = RoundTrip(document);
     EXPECT_THAT(warnings_, IsEmpty());
     EXPECT_EQ(again.skeleton, document.skeleton);

@@ -60,10 +60,19 @@ struct Clip {
   bool complete = false;
   std::map<TrackTarget, TrackPtr> tracks;
   std::map<std::string, TrackPtr> curves;
+  // What curves drive. One that is not here has no particular kind.
+  std::map<std::string, v1::CurveKind> curve_kinds;
+  // Custom attributes that do not change, ordered by joint and then by name.
+  std::vector<v1::JointAttribute> attributes;
 };
 
 // "translation", "rotation" or "scale".
 absl::string_view ChannelName(v1::Channel channel);
+
+v1::CurveKind KindOfCurve(const Clip& clip, const std::string& name);
+
+// The order of Clip::attributes.
+bool ComesBefore(const v1::JointAttribute& a, const v1::JointAttribute& b);
 
 // Whether it has no tracks, curves, events or keyframes.
 bool IsEmpty(const Clip& clip);
