@@ -135,12 +135,23 @@ class HierarchyReader {
     if (const size_t left = nodes_.size() - result_.order.size(); left > 0) {
       input_.Warn(absl::StrCat("nodes outside the default scene are left out (", left, " of them)."));
     }
-    // Keyreel writes a skeleton's joints in their own order, which need not be depth first.
-    const auto after_parent = [&](int node) { return nodes_[node].parent < node; };
-    if (input_.ours() && std::all_of(result_.order.begin(), result_.order.end(), after_parent)) {
-      std::sort(result_.order.begin(), result_.order.end());
-    }
+    if (input_.ours()) RestoreWrittenOrder();
     return absl::OkStatus();
+  }
+
+  bool IsMarkedAsHelper(int node) const {
+    return input_.ours() && Member(OurExtras(input_.Item("nodes", node)), "helper") == true;
+  }
+
+  // Keyreel writes a skeleton's joints in their own order, which need not be depth first, and any root above them last.
+  void RestoreWrittenOrder() {
+    std::vector<int> ranks(nodes_.size());
+    for (const int node : result_.order) {
+      const int parent = nodes_[node].parent;
+      ranks[node] = parent == Node::kNone && IsMarkedAsHelper(node) ? -1 : node;
+      if (parent != Node::kNone && ranks[parent] > node) return;
+    }
+    std::stable_sort(result_.order.begin(), result_.order.end(), [&](int a, int b) { return ranks[a] < ranks[b]; });
   }
 
   void ReadTransform(int node) {
@@ -170,8 +181,7 @@ class HierarchyReader {
       const bool device = json.contains("camera") || Member(json, "extensions").contains("KHR_lights_punctual");
       if (device) input_.Warn("cameras and lights are left out.");
       const bool only_holds = it.mesh >= 0 ? it.skin >= 0 : device;
-      use.helper = Member(OurExtras(json), "helper") == true && input_.ours() && !use.animated &&
-                   nodes_[node].local == Transform{};
+      use.helper = IsMarkedAsHelper(node) && !use.animated && nodes_[node].local == Transform{};
       use.joint = !use.helper && (moves[node] || !it.children.empty() || !only_holds);
     }
   }

@@ -5,7 +5,6 @@
 #include "absl/strings/match.h"
 #include "core/formats/gltf/extras.h"
 #include "core/formats/gltf/schema.h"
-#include "core/formats/gltf/uri.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -37,6 +36,18 @@ bool IsOnlyForTheMesh(absl::string_view extension) {
   return false;
 }
 
+absl::Status CheckImageUris(const Json& json, const std::filesystem::path& folder) {
+  for (const Json& image : Elements(Member(json, "images"))) {
+    if (!Member(image, "uri").is_string()) continue;
+    const auto& uri = image["uri"].get_ref<const std::string&>();
+    if (uri.empty() || IsDataUri(uri)) continue;
+    if (const absl::Status status = ResolveUri(uri, folder).status(); !status.ok()) {
+      return Invalid("an image: ", status.message(), " --no-mesh reads the animation alone.");
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Input>> Input::Open(const ByteSource& bytes, const std::filesystem::path& path,
@@ -45,6 +56,7 @@ absl::StatusOr<std::unique_ptr<Input>> Input::Open(const ByteSource& bytes, cons
   input->folder_ = path.parent_path();
   input->real_bytes_ = bytes.size();
   KEYREEL_ASSIGN_OR_RETURN(Envelope envelope, ReadEnvelope(bytes));
+  envelope.json = input->data_uris_.LiftLargeOnes(envelope.json);
   KEYREEL_ASSIGN_OR_RETURN(input->json_, ParseJson(std::exchange(envelope.json, {})));
   KEYREEL_RETURN_IF_ERROR(input->CheckExtensions(mesh));
   KEYREEL_ASSIGN_OR_RETURN(input->model_, ParseStructure(input->json_, mesh));
@@ -61,6 +73,7 @@ absl::StatusOr<std::unique_ptr<Input>> Input::Open(const ByteSource& bytes, cons
     const Buffer embedded = index == 0 && envelope.binary ? Buffer{&bytes, {}, *envelope.binary} : Buffer{};
     KEYREEL_RETURN_IF_ERROR(About(absl::StrCat("buffer ", index), input->AddBuffer(buffer, embedded)));
   }
+  if (mesh) KEYREEL_RETURN_IF_ERROR(CheckImageUris(input->json_, input->folder_));
   return input;
 }
 
@@ -84,7 +97,7 @@ absl::Status Input::AddBuffer(Json& buffer, Buffer embedded) {
   if (Member(buffer, "uri").is_string()) {
     const std::string uri = std::move(buffer["uri"].get_ref<std::string&>());
     if (IsDataUri(uri)) {
-      KEYREEL_ASSIGN_OR_RETURN(std::string bytes, DecodeDataUri(uri));
+      KEYREEL_ASSIGN_OR_RETURN(std::string bytes, data_uris_.Decode(uri));
       decoded_.push_back(std::make_unique<MemoryBytes>(std::move(bytes)));
       added = {decoded_.back().get(), {}, {0, decoded_.back()->size()}};
     } else {
@@ -154,7 +167,7 @@ absl::StatusOr<std::string> Input::ReadWholeView(size_t view) {
 }
 
 absl::StatusOr<std::string> Input::ReadUri(absl::string_view uri) {
-  if (IsDataUri(uri)) return DecodeDataUri(uri);
+  if (IsDataUri(uri)) return data_uris_.Decode(uri);
   KEYREEL_ASSIGN_OR_RETURN(const std::filesystem::path path, ResolveUri(uri, folder_));
   if (const absl::Status opened = OpenSideFile(path); !opened.ok()) return absl::NotFoundError(opened.message());
   KEYREEL_RETURN_IF_ERROR(CheckSize(open_file_->size(), kMaxBlobBytes, "it"));

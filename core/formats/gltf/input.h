@@ -13,6 +13,7 @@
 #include "core/formats/document.h"
 #include "core/formats/gltf/envelope.h"
 #include "core/formats/gltf/json.h"
+#include "core/formats/gltf/uri.h"
 #include "core/platform/file.h"
 
 namespace keyreel::gltf {
@@ -63,6 +64,7 @@ class Input {
   Warnings& warnings_;
   std::set<std::string> said_;
   std::filesystem::path folder_;
+  DataUris data_uris_;
   Json json_;
   tinygltf::Model model_;
   bool ours_ = false;

@@ -15,8 +15,8 @@ namespace {
 
 // How far a baked span may stray: metres, a quaternion's components, or a curve's own unit.
 constexpr float kBakeError = 5e-5F;
-constexpr double kShortestPiece = 2e-4;
-constexpr int kMaxHalvings = 12;
+constexpr double kShortestPiece = 1e-5;
+constexpr int kMaxHalvings = 16;
 
 enum class Shape { kStraight, kHold, kJumpAtStart, kJumpHalfWay, kCurved };
 

@@ -223,13 +223,13 @@ class AnimationReader {
   double end_ = 0;
 };
 
-absl::Status RestoreOriginal(Input& input, const Json& original, std::vector<Clip>& clips) {
+absl::Status RestoreOriginal(Input& input, const Json& original, const JointIndex& joints, std::vector<Clip>& clips) {
   const auto animation = IndexOf(Member(original, "animation"), clips.size());
   const auto view = IndexOf(Member(original, "keys"), input.model().bufferViews.size());
   const std::string curve = TextOf(Member(original, "curve"));
   const TrackTarget target{TextOf(Member(original, "joint")), ChannelOf(TextOf(Member(original, "path")))};
   const absl::Status damaged = Invalid("it is damaged. Remove asset.extras to read the file as plain glTF.");
-  if (!animation || !view || (curve.empty() && target.channel == v1::CHANNEL_UNSPECIFIED)) return damaged;
+  if (!animation || !view || (curve.empty() && !ValidateTarget(target, joints).ok())) return damaged;
   KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, input.ReadWholeView(*view));
   KEYREEL_RETURN_IF_ERROR(input.Spend(kTrackBytes + 3 * bytes.size()));
   v1::Keys keys;
@@ -284,7 +284,7 @@ absl::StatusOr<std::vector<Clip>> ReadClips(Input& input, const Hierarchy& hiera
           "it was changed after Keyreel wrote it, so converted keys are read as they are, not as first authored.");
       break;
     }
-    KEYREEL_RETURN_IF_ERROR(About("an original track in its extras", RestoreOriginal(input, original, clips)));
+    KEYREEL_RETURN_IF_ERROR(About("an original track in its extras", RestoreOriginal(input, original, joints, clips)));
   }
   return clips;
 }

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
@@ -26,6 +27,22 @@ std::string PercentDecoded(absl::string_view text) {
     }
   }
   return result;
+}
+
+absl::StatusOr<std::string> DecodeDataUri(absl::string_view uri) {
+  const size_t comma = uri.find(',');
+  if (comma != absl::string_view::npos) {
+    const absl::string_view data = uri.substr(comma + 1);
+    if (!absl::EndsWithIgnoreCase(uri.substr(0, comma), ";base64")) return PercentDecoded(data);
+    std::string bytes;
+    if (absl::Base64Unescape(data, &bytes) || absl::Base64Unescape(PercentDecoded(data), &bytes)) return bytes;
+  }
+  return Invalid("its data URI is damaged. Export the file again.");
+}
+
+bool EndsWithUriKey(absl::string_view json) {
+  json = absl::StripTrailingAsciiWhitespace(json);
+  return absl::ConsumeSuffix(&json, ":") && absl::EndsWith(absl::StripTrailingAsciiWhitespace(json), "\"uri\"");
 }
 
 bool GoesUp(const fs::path& relative) { return relative.empty() || *relative.begin() == ".."; }
@@ -54,15 +71,30 @@ absl::StatusOr<fs::path> Confine(absl::string_view uri, std::string name, const 
 
 bool IsDataUri(absl::string_view uri) { return absl::StartsWithIgnoreCase(uri, "data:"); }
 
-absl::StatusOr<std::string> DecodeDataUri(absl::string_view uri) {
-  const size_t comma = uri.find(',');
-  if (comma != absl::string_view::npos) {
-    const absl::string_view data = uri.substr(comma + 1);
-    if (!absl::EndsWithIgnoreCase(uri.substr(0, comma), ";base64")) return PercentDecoded(data);
-    std::string bytes;
-    if (absl::Base64Unescape(data, &bytes) || absl::Base64Unescape(PercentDecoded(data), &bytes)) return bytes;
+std::string DataUris::LiftLargeOnes(absl::string_view json) {
+  constexpr size_t kLargeBytes = 1 << 16;
+  constexpr absl::string_view kStart = "\"data:";
+  std::string rest;
+  size_t copied = 0;
+  for (size_t at = json.find(kStart); at != absl::string_view::npos; at = json.find(kStart, at + 1)) {
+    const size_t end = json.find('"', at + 1);
+    if (end == absl::string_view::npos) break;
+    const absl::string_view uri = json.substr(at + 1, end - at - 1);
+    if (uri.size() < kLargeBytes || absl::StrContains(uri, '\\') || !EndsWithUriKey(json.substr(0, at))) continue;
+    absl::StatusOr<std::string> bytes = DecodeDataUri(uri);
+    if (!bytes.ok()) continue;
+    const std::string ticket = absl::StrCat("data:lifted-", lifted_.size());
+    lifted_[ticket] = *std::move(bytes);
+    absl::StrAppend(&rest, json.substr(copied, at + 1 - copied), ticket);
+    copied = at = end;
   }
-  return Invalid("its data URI is damaged. Export the file again.");
+  absl::StrAppend(&rest, json.substr(copied));
+  return rest;
+}
+
+absl::StatusOr<std::string> DataUris::Decode(absl::string_view uri) {
+  if (auto lifted = lifted_.extract(std::string(uri))) return std::move(lifted.mapped());
+  return DecodeDataUri(uri);
 }
 
 absl::StatusOr<fs::path> ResolveUri(absl::string_view uri, const fs::path& folder) {
