@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "absl/strings/escaping.h"
 #include "keyreel/playback/sampler.h"
 #include "tests/support/matchers.h"
 #include "tests/support/samples.h"
@@ -17,6 +18,13 @@ std::string Word(size_t number) {
 }
 
 }  // namespace
+
+std::string OnePixelPng() {
+  std::string bytes;
+  absl::Base64Unescape("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==",
+                       &bytes);
+  return bytes;
+}
 
 GltfFile::GltfFile(const std::string& members) : json(json::parse("{" + members + "}")) {
   json["asset"]["version"] = "2.0";

@@ -13,6 +13,9 @@
 
 namespace keyreel {
 
+// A whole image, of one grey pixel.
+std::string OnePixelPng();
+
 // A file, built up by hand.
 class GltfFile {
  public:
