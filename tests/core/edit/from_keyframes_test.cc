@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "absl/strings/str_cat.h"
 #include "keyreel/edit/bind.h"
 #include "keyreel/edit/keyframes.h"
 #include "tests/core/edit/motion.h"
@@ -68,8 +69,7 @@ TEST(FromKeyframes, KeepsFewKeysForChannelsThatStayAtRest) {
                                             {.time = 1, .poses = {Slide("Moves", 1), Slide("Still", 0)}}}));
   std::vector<std::string> tracks;
   for (const auto& [target, track] : bundle.clip->tracks) {
-    tracks.push_back(target.joint + " " + std::string(ChannelName(target.channel)) + " " +
-                     std::to_string(track->size()));
+    tracks.push_back(absl::StrCat(target.joint, " ", ChannelName(target.channel), " ", track->size()));
   }
   EXPECT_THAT(tracks,
               ElementsAre("Moves translation 2", "Moves rotation 1", "Still translation 1", "Still rotation 2"));
