@@ -22,6 +22,8 @@ struct Document {
   std::vector<Clip> clips;
   // The other files that were read for it, such as a .gltf's buffers.
   std::vector<std::filesystem::path> side_files;
+  // Its format has takes with ranges of their own, so its reader has already chosen between exported and animated.
+  bool has_takes = false;
 };
 
 // Sentences about what a conversion dropped or guessed.

@@ -1,9 +1,12 @@
 #include "core/formats/selection.h"
 
+#include <algorithm>
+#include <cmath>
+
+#include "core/edit/bind_by_name.h"
 #include "core/model/id.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
-#include "keyreel/edit/bind.h"
 
 namespace keyreel {
 namespace {
@@ -18,6 +21,21 @@ std::string ListClips(const Document& document) {
     absl::StrAppend(&list, index == 0 ? "" : ", ", Quoted(document.clips[index].name));
   }
   return list + ".";
+}
+
+// By more than an exporter's rounding.
+bool Changes(const Track& track) {
+  const std::vector<float>& values = track.keys().values;
+  for (size_t at = track.width(); at < values.size(); ++at) {
+    if (std::abs(values[at] - values[at % track.width()]) > 1e-6F) return true;
+  }
+  return false;
+}
+
+bool Moves(const Clip& clip) {
+  const auto changes = [](const auto& entry) { return Changes(*entry.second); };
+  return std::any_of(clip.tracks.begin(), clip.tracks.end(), changes) ||
+         std::any_of(clip.curves.begin(), clip.curves.end(), changes);
 }
 
 }  // namespace
@@ -49,13 +67,16 @@ absl::Status CheckClipIndex(const Document& document, size_t index) {
   return absl::NotFoundError(absl::StrCat("there is no clip ", index, ", counting from 0. ", ListClips(document)));
 }
 
-std::vector<std::string> DropIdleClips(Document& document) {
-  std::vector<std::string> notes;
-  for (const Clip& clip : document.clips) {
-    if (IsEmpty(clip)) notes.push_back(absl::StrCat("skipped the clip ", Quoted(clip.name), ", which is empty."));
+std::vector<std::string> FindIdleClips(const Document& document) {
+  const std::vector<Clip>& clips = document.clips;
+  const bool has_moving_take = document.has_takes && std::any_of(clips.begin(), clips.end(), Moves);
+  std::vector<std::string> reasons;
+  for (const Clip& clip : clips) {
+    // A whole clip that Keyreel itself wrote is empty on purpose.
+    const bool empty = IsEmpty(clip) && !(clip.complete && clips.size() == 1);
+    reasons.emplace_back(empty ? "empty" : has_moving_take && !Moves(clip) ? "still" : "");
   }
-  std::erase_if(document.clips, IsEmpty);
-  return notes;
+  return reasons;
 }
 
 absl::StatusOr<Bundle> OnlyBundle(const Document& document) {
@@ -67,12 +88,17 @@ absl::StatusOr<Bundle> OnlyBundle(const Document& document) {
   return bundle;
 }
 
-absl::Status BindDocument(Document& document, const Bundle& character) {
-  KEYREEL_RETURN_IF_ERROR(CheckFit(document.skeleton, character.skeleton));
+absl::Status BindDocument(Document& document, const Bundle& character, Warnings& warnings) {
+  KEYREEL_ASSIGN_OR_RETURN(const NameBinding binding, NameBinding::Create(document.skeleton, character.skeleton));
+  binding.ListMismatches(warnings);
   for (Clip& clip : document.clips) {
-    KEYREEL_ASSIGN_OR_RETURN(clip, Bind(clip, document.skeleton, character.skeleton));
+    KEYREEL_ASSIGN_OR_RETURN(clip, binding.Apply(clip));
   }
   document.skeleton = character.skeleton;
+  if (document.mesh && !Validate(*document.mesh, document.skeleton).ok()) {
+    warnings.emplace_back("its mesh was left out, as it uses joints that the skeleton lacks.");
+    document.mesh = nullptr;
+  }
   if (!document.mesh) document.mesh = character.mesh;
   return absl::OkStatus();
 }

@@ -14,14 +14,15 @@ Document ToDocument(Bundle bundle);
 absl::StatusOr<size_t> FindClip(const Document& document, absl::string_view name);
 absl::Status CheckClipIndex(const Document& document, size_t index);
 
-// Removes the clips that nobody wants unless they ask for them: the empty ones. Gives a sentence about each.
-std::vector<std::string> DropIdleClips(Document& document);
+// For each clip, why nobody wants it unless they ask for it ("empty", or a "still" take beside a moving one), or
+// nothing.
+std::vector<std::string> FindIdleClips(const Document& document);
 
 // The document with its only clip, or none. More than one is an error that lists them.
 absl::StatusOr<Bundle> OnlyBundle(const Document& document);
 
-// Puts the clips on the skeleton of `character`, keeping their motion. Without a mesh of its own, the document takes
-// the character's.
-absl::Status BindDocument(Document& document, const Bundle& character);
+// Puts the clips on the skeleton of `character` by joint name, keeping their motion, and warns of the joints that only
+// one of the two has. Without a mesh of its own that fits, the document takes the character's.
+absl::Status BindDocument(Document& document, const Bundle& character, Warnings& warnings);
 
 }  // namespace keyreel

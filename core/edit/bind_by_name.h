@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "keyreel/model/clip.h"
+
+namespace keyreel {
+
+// Puts clips on a skeleton that shares only some of their joints. Each shared joint keeps its motion in world space.
+// It refers to both skeletons, which must be valid.
+class NameBinding {
+ public:
+  // Gives FAILED_PRECONDITION if no joint is shared.
+  static absl::StatusOr<NameBinding> Create(const Skeleton& from, const Skeleton& to);
+
+  // Adds a sentence for each kind of joint that does not match, naming them.
+  void ListMismatches(std::vector<std::string>& warnings) const;
+
+  absl::StatusOr<Clip> Apply(const Clip& clip) const;
+
+ private:
+  NameBinding(const Skeleton& from, const Skeleton& to);
+
+  // The times at which the moved joints need keys.
+  absl::StatusOr<std::vector<double>> BakingTimes(const Clip& clip) const;
+  absl::Status BakeMoved(const Clip& clip, Clip& bound) const;
+
+  const Skeleton& from_;
+  const Skeleton& to_;
+  // For each joint of to_, its index in from_, or -1.
+  std::vector<int> matches_;
+  // The joints of to_ whose local motion is not their match's, as they have another parent or inherit scale otherwise.
+  std::vector<int> moved_;
+};
+
+}  // namespace keyreel

@@ -1,0 +1,25 @@
+// Edits to when a valid clip's keys are.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "keyreel/model/clip.h"
+
+namespace keyreel {
+
+// The part from `start` to `end` seconds, beginning at time 0 and playing as it did. Frame numbers stay the source's.
+absl::StatusOr<Clip> Trim(const Clip& clip, double start, double end);
+
+// With a key on every frame at `rate`, and one at the end. A track that only steps still does.
+absl::StatusOr<Clip> Resample(const Clip& clip, FrameRate rate);
+
+// The clip's own rate if every key is on one of its frames; else the lowest usual rate for which that holds; else its
+// own.
+FrameRate DetectRate(const Clip& clip);
+
+// The time of its first key, or 0 if it has none.
+double FirstKeyTime(const Clip& clip);
+
+// Without the keys that only repeat the value before and after them.
+absl::StatusOr<TrackPtr> RemoveRedundantKeys(const Track& track);
+
+}  // namespace keyreel

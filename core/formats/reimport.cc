@@ -1,0 +1,75 @@
+#include "core/formats/reimport.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include <google/protobuf/util/message_differencer.h>
+
+#include "absl/container/flat_hash_set.h"
+#include "core/formats/selection.h"
+#include "core/platform/status.h"
+
+namespace keyreel {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+
+std::vector<const FieldDescriptor*> FieldsSet(const google::protobuf::Message& message) {
+  std::vector<const FieldDescriptor*> fields;
+  message.GetReflection()->ListFields(message, &fields);
+  return fields;
+}
+
+void KeepSettings(v1::ClipSettings kept, const Skeleton& skeleton, Clip& clip, Warnings& warnings) {
+  // The server inherits it, or says why it cannot.
+  if (!IndexJoints(skeleton).contains(kept.root_joint())) kept.clear_root_joint();
+  const v1::ClipSettings in_file = clip.settings;
+  clip.settings.MergeFrom(kept);
+  for (const FieldDescriptor* field : FieldsSet(in_file)) {
+    if (google::protobuf::util::MessageDifferencer().CompareWithFields(in_file, clip.settings, {field}, {field}))
+      continue;
+    warnings.push_back(absl::StrCat("its ", field->name(),
+                                    " differs from the asset's, which was kept. Upload it to take the file's."));
+  }
+}
+
+void KeepEvents(const std::vector<Event>& kept, Clip& clip) {
+  absl::flat_hash_set<std::string> in_file;
+  for (const Event& event : clip.events) in_file.insert(event.name);
+  std::copy_if(kept.begin(), kept.end(), std::back_inserter(clip.events),
+               [&](const Event& event) { return !in_file.contains(event.name); });
+  std::stable_sort(clip.events.begin(), clip.events.end(),
+                   [](const Event& a, const Event& b) { return a.time < b.time; });
+}
+
+}  // namespace
+
+v1::ImportOptions ChangeImportOptions(v1::ImportOptions recorded, const v1::ImportOptions& changes) {
+  for (const FieldDescriptor* field : FieldsSet(changes))
+    v1::ImportOptions::GetReflection()->ClearField(&recorded, field);
+  if (changes.has_clip()) recorded.clear_clip_index();
+  if (changes.has_clip_index()) recorded.clear_clip();
+  if (changes.has_use_default_sample_rate()) recorded.clear_custom_sample_rate();
+  if (changes.has_custom_sample_rate()) recorded.clear_use_default_sample_rate();
+  recorded.MergeFrom(changes);
+  return recorded;
+}
+
+absl::Status PrepareReimport(const Bundle& newest, Document& document, Warnings& warnings) {
+  if (!newest.clip) {
+    document.clips.clear();
+    return absl::OkStatus();
+  }
+  if (document.clips.empty()) return Invalid("it has no animation now. Export it again with its take.");
+  if (const absl::StatusOr<size_t> same = FindClip(document, newest.clip->name); same.ok()) {
+    document.clips = {Clip(document.clips[*same])};
+  }
+  KEYREEL_RETURN_IF_ERROR(OnlyBundle(document).status());
+  Clip& clip = document.clips.front();
+  clip.complete = false;
+  KeepSettings(newest.clip->settings, document.skeleton, clip, warnings);
+  KeepEvents(newest.clip->events, clip);
+  return absl::OkStatus();
+}
+
+}  // namespace keyreel

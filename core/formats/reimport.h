@@ -1,0 +1,15 @@
+// Importing a file again, over what an earlier import made.
+#pragma once
+
+#include "core/formats/document.h"
+
+namespace keyreel {
+
+// The recorded options with whatever `changes` sets, which also displaces an option that it excludes.
+v1::ImportOptions ChangeImportOptions(v1::ImportOptions recorded, const v1::ImportOptions& changes);
+
+// Leaves in `document` what replaces `newest`: no clip if that has none, and otherwise one. That clip gets the settings
+// of `newest`, and its events except those of a name that the file has too.
+absl::Status PrepareReimport(const Bundle& newest, Document& document, Warnings& warnings);
+
+}  // namespace keyreel
