@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,10 +25,13 @@ class Flags {
   // A `name` without dashes is a positional argument. `kind` stands for the value in the help.
   virtual void Text(const std::string& name, const std::string& kind, std::string& value, const std::string& help,
                     Need need = kOptional) = 0;
-  virtual void Number(const std::string& name, const std::string& kind, std::optional<double>& value,
-                      const std::string& help) = 0;
   virtual void Count(const std::string& name, std::optional<uint32_t>& value, const std::string& help) = 0;
   virtual void Switch(const std::string& name, bool& value, const std::string& help) = 0;
+
+  // Calls `set` with the flag's value, or with nothing if it has no `kind`. An error from `set` is a usage error.
+  // The help lists it under `group`, or not at all if that is empty.
+  virtual void Callback(const std::string& group, const std::string& name, const std::string& kind,
+                        const std::string& help, std::function<absl::Status(const std::string&)> set) = 0;
 };
 
 class Command {
@@ -40,6 +44,7 @@ class Command {
 };
 
 std::unique_ptr<Command> NewUploadCommand();
+std::unique_ptr<Command> NewReimportCommand();
 std::unique_ptr<Command> NewRegisterCommand();
 std::unique_ptr<Command> NewLiveCommand();
 std::unique_ptr<Command> NewWatchCommand();

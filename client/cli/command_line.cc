@@ -6,11 +6,13 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/command.h"
 #include "core/model/text.h"
+#include "core/platform/status.h"
 
 namespace keyreel {
 namespace {
 
-constexpr const char* kFooter = R"(A SOURCE is a file (.glb, .gltf, .bvh, .keyreel) or an ID. An ID is any of:
+constexpr const char* kFooter =
+    R"(A SOURCE is a file (.glb, .gltf, .fbx, .dae, .bvh, .rbxm, .keyreel, ...) or an ID. An ID is any of:
   hero/walk   hero/walk@3   keyreel://42   keyreel://42@3   keyreel://preview/...   keyreel://live/...
 
 Examples:
@@ -42,19 +44,10 @@ class ParserFlags : public Flags {
     command_->add_option(name, value, help)->type_name(kind)->required(need == kRequired);
   }
 
-  void Number(const std::string& name, const std::string& kind, std::optional<double>& value,
-              const std::string& help) override {
-    Add(name, kind, help, [name, &value](const std::string& text) {
-      if (!absl::SimpleAtod(text, &value.emplace()))
-        throw CLI::ValidationError(name, Quoted(text) + " is not a number");
-    });
-  }
-
   void Count(const std::string& name, std::optional<uint32_t>& value, const std::string& help) override {
-    Add(name, "N", help, [name, &value](const std::string& text) {
-      if (!absl::SimpleAtoi(text, &value.emplace())) {
-        throw CLI::ValidationError(name, Quoted(text) + " is not a whole number from 0");
-      }
+    Callback("Options", name, "N", help, [&value](const std::string& text) {
+      return absl::SimpleAtoi(text, &value.emplace()) ? absl::OkStatus()
+                                                      : Invalid(Quoted(text), " is not a whole number from 0");
     });
   }
 
@@ -62,12 +55,19 @@ class ParserFlags : public Flags {
     command_->add_flag(name, value, help);
   }
 
- private:
-  void Add(const std::string& name, const std::string& kind, const std::string& help,
-           const std::function<void(const std::string&)>& set) {
-    command_->add_option_function<std::string>(name, set, help)->type_name(kind);
+  void Callback(const std::string& group, const std::string& name, const std::string& kind, const std::string& help,
+                std::function<absl::Status(const std::string&)> set) override {
+    const auto apply = [name, set = std::move(set)](const std::string& text) {
+      if (const absl::Status status = set(text); !status.ok())
+        throw CLI::ValidationError(name, std::string(status.message()));
+    };
+    CLI::Option* option = kind.empty() ? command_->add_flag_callback(
+                                             name, [apply] { apply(""); }, help)
+                                       : command_->add_option_function<std::string>(name, apply, help)->type_name(kind);
+    option->group(group);
   }
 
+ private:
   CLI::App& program_;
   CLI::App* command_ = nullptr;
 };
@@ -88,7 +88,7 @@ int ReportParseError(const CLI::App& program, const CLI::ParseError& error) {
 int RunCommandLine(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv) {
   CLI::App program("Uploads, versions, previews and fetches animation.", "keyreel");
   program.require_subcommand(1);
-  program.get_formatter()->column_width(28);
+  program.get_formatter()->column_width(32);
   Console::Settings settings;
   std::vector<const CLI::App*> parsers;
   for (const std::unique_ptr<Command>& command : commands) {

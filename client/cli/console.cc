@@ -17,7 +17,7 @@ constexpr absl::string_view kUsagePayload = "keyreel/usage";
 
 int ExitStatus(const absl::Status& status) {
   if (status.ok()) return 0;
-  if (status.GetPayload(kUsagePayload)) return kUsageExit;
+  if (IsUsageError(status)) return kUsageExit;
   if (absl::IsAborted(status) || absl::IsAlreadyExists(status)) return 3;
   return absl::IsNotFound(status) ? 4 : 1;
 }
@@ -29,6 +29,8 @@ absl::Status UsageError(absl::string_view message) {
   status.SetPayload(kUsagePayload, absl::Cord());
   return status;
 }
+
+bool IsUsageError(const absl::Status& status) { return status.GetPayload(kUsagePayload).has_value(); }
 
 absl::StatusOr<ClientOptions> Console::client_options() const {
   KEYREEL_ASSIGN_OR_RETURN(ClientOptions options, LoadClientOptions());

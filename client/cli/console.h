@@ -14,6 +14,7 @@ inline constexpr int kUsageExit = 2;
 
 // A mistake in the command line itself.
 absl::Status UsageError(absl::string_view message);
+bool IsUsageError(const absl::Status& status);
 
 // What a command talks through: standard output for results, standard error for everything else, and the server.
 // Whatever text it is given is shown, and never obeyed by the terminal.

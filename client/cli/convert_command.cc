@@ -1,6 +1,8 @@
 // get and convert, which differ only in what people reach for.
+#include "client/cli/import_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/source.h"
+#include "client/cli/source_files.h"
 #include "core/formats/table.h"
 #include "core/platform/status.h"
 
@@ -20,8 +22,7 @@ class ConvertCommand : public Command {
     if (const absl::Status known = CheckWritable(output_); !known.ok()) return UsageError(known.message());
     KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadWantedClips(console, source_, reading_));
     Warnings warnings;
-    KEYREEL_RETURN_IF_ERROR(
-        WriteDocument(output_, source.document, {.unit = reading_.import_options().unit()}, warnings));
+    KEYREEL_RETURN_IF_ERROR(WriteDocument(output_, source.document, {.unit = reading_.unit()}, warnings));
     console.Warn(warnings);
     if (console.json()) {
       Json json = source.info ? ToJson(*source.info) : Json::object();
@@ -38,14 +39,12 @@ class ConvertCommand : public Command {
     flags.Text(source_name, "", source_, source_help, Flags::kRequired);
     flags.Text("-o,--output", "FILE", output_, "The extension picks the format; .keyreel is lossless",
                Flags::kRequired);
-    reading_.Define(flags);
-    reading_.DefineNoMesh(flags);
+    DefineImportFlags(flags, reading_);
   }
 
- private:
   std::string source_;
   std::string output_;
-  SourceFlags reading_;
+  v1::ImportOptions reading_;
 };
 
 class GetCommand : public ConvertCommand {
@@ -55,7 +54,26 @@ class GetCommand : public ConvertCommand {
                 {"keyreel get hero/walk -o walk.glb", "keyreel get keyreel://42@3 -o walk.bvh",
                  "keyreel get hero/walk --no-mesh -o walk.keyreel"});
     DefineFlags(flags, "ID", "Any ID or name");
+    flags.Switch("--source", original_, "Fetch the original file that upload --keep-source stored");
   }
+
+  absl::Status Run(Console& console) override {
+    if (!original_) return ConvertCommand::Run(console);
+    if (reading_.ByteSizeLong() > 0)
+      return UsageError("--source gives the file as it was, so it takes no import options.");
+    KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+    KEYREEL_ASSIGN_OR_RETURN(const auto files, client.GetSources(source_, console.WithProgress(source_)));
+    KEYREEL_RETURN_IF_ERROR(WriteSourceFiles(files, output_));
+    if (console.json()) {
+      PrintJson(console, {{"file", output_}, {"source_name", files.front().name}, {"side_files", files.size() - 1}});
+    } else {
+      console.PrintLine(absl::StrCat("Wrote ", output_, ", which was uploaded as ", files.front().name));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  bool original_ = false;
 };
 
 }  // namespace

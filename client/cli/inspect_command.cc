@@ -1,8 +1,9 @@
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
+#include "client/cli/import_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/source.h"
 #include "client/cli/table.h"
+#include "core/model/text.h"
 #include "core/model/times.h"
 #include "core/model/words.h"
 #include "core/platform/status.h"
@@ -23,10 +24,9 @@ size_t CountVertices(const v1::Mesh& mesh) {
   return vertices;
 }
 
-std::vector<std::string> CurveNames(const Clip& clip) {
-  std::vector<std::string> names;
-  for (const auto& [name, curve] : clip.curves) names.push_back(name);
-  return names;
+Json ValueOf(const v1::JointAttribute& attribute) {
+  // The value is the last field that is set.
+  return attribute.has_numbers() ? SettingsToJson(attribute.numbers())["values"] : ChosenToJson(attribute).back();
 }
 
 Json ClipToJson(const Clip& clip, size_t index, const Skeleton& skeleton) {
@@ -38,7 +38,16 @@ Json ClipToJson(const Clip& clip, size_t index, const Skeleton& skeleton) {
   json["timecode"] = clip.timecode;
   json["tracks"] = clip.tracks.size();
   json["keys"] = CountKeys(clip);
-  json["curves"] = CurveNames(clip);
+  Json& curves = json["curves"] = Json::array();
+  for (const auto& [name, curve] : clip.curves) {
+    const v1::CurveKind kind = KindOfCurve(clip, name);
+    curves.push_back(
+        {{"name", name}, {"kind", kind == v1::CURVE_KIND_UNSPECIFIED ? "" : EnumWord(kind)}, {"keys", curve->size()}});
+  }
+  Json& attributes = json["attributes"] = Json::array();
+  for (const v1::JointAttribute& attribute : clip.attributes) {
+    attributes.push_back({{"joint", attribute.joint()}, {"name", attribute.name()}, {"value", ValueOf(attribute)}});
+  }
   Json& events = json["events"] = Json::array();
   for (const Event& event : clip.events) {
     events.push_back({{"name", event.name}, {"time", event.time}, {"value", event.value}});
@@ -66,7 +75,7 @@ Json SourceToJson(const Source& source) {
   const Document& document = source.document;
   Json clips = Json::array();
   for (const Clip& clip : document.clips) {
-    clips.push_back(ClipToJson(clip, source.first_index + clips.size(), document.skeleton));
+    clips.push_back(ClipToJson(clip, source.indices[clips.size()], document.skeleton));
   }
   return {{"clips", std::move(clips)},
           {"skeleton", SkeletonToJson(document.skeleton)},
@@ -98,9 +107,9 @@ Table Summary(const Source& source) {
 
 Table Clips(const Source& source) {
   Table table({"#", "CLIP", "LENGTH", "FPS", "TRACKS", "KEYS", "CURVES", "EVENTS", "LOOP", "PRIORITY", "ROOT"});
-  size_t index = source.first_index;
+  auto index = source.indices.begin();
   for (const Clip& clip : source.document.clips) {
-    table.Add({absl::StrCat(index++), clip.name, FormatSeconds(clip.length),
+    table.Add({absl::StrCat(*index++), clip.name, FormatSeconds(clip.length),
                absl::StrFormat("%.5g", clip.frame_rate.PerSecond()), absl::StrCat(clip.tracks.size()),
                absl::StrCat(CountKeys(clip)), absl::StrCat(clip.curves.size()), absl::StrCat(clip.events.size()),
                clip.settings.loop() ? "yes" : "no", EnumWord(clip.settings.priority()),
@@ -115,14 +124,29 @@ Table Events(const Clip& clip) {
   return table;
 }
 
+Table Curves(const Clip& clip) {
+  Table table({"CURVE", "KIND", "KEYS"});
+  for (const auto& [name, curve] : clip.curves) {
+    const v1::CurveKind kind = KindOfCurve(clip, name);
+    table.Add({name, kind == v1::CURVE_KIND_UNSPECIFIED ? "-" : EnumWord(kind), absl::StrCat(curve->size())});
+  }
+  return table;
+}
+
+Table Attributes(const Clip& clip) {
+  Table table({"JOINT", "ATTRIBUTE", "VALUE"});
+  for (const v1::JointAttribute& it : clip.attributes)
+    table.Add({it.joint(), it.name(), Shortened(ValueOf(it).dump(), 80)});
+  return table;
+}
+
 class InspectCommand : public Command {
  public:
   void Define(Flags& flags) override {
     flags.About("inspect", "Show what a file or an ID holds",
                 {"keyreel inspect fox.glb", "keyreel inspect hero/walk@3 --json"});
     flags.Text("SOURCE", "", source_, "A file or an ID", Flags::kRequired);
-    reading_.Define(flags);
-    reading_.DefineNoMesh(flags);
+    DefineImportFlags(flags, reading_);
   }
 
   absl::Status Run(Console& console) override {
@@ -135,16 +159,14 @@ class InspectCommand : public Command {
     console.PrintRaw(Summary(source).Render() + "\n" + (clips.empty() ? "No clips.\n" : Clips(source).Render()));
     if (clips.size() != 1) return absl::OkStatus();
     if (!clips[0].events.empty()) console.PrintRaw("\n" + Events(clips[0]).Render());
-    if (!clips[0].curves.empty()) {
-      console.PrintRaw("\n");
-      console.PrintLine("Curves: " + absl::StrJoin(CurveNames(clips[0]), ", "));
-    }
+    if (!clips[0].curves.empty()) console.PrintRaw("\n" + Curves(clips[0]).Render());
+    if (!clips[0].attributes.empty()) console.PrintRaw("\n" + Attributes(clips[0]).Render());
     return absl::OkStatus();
   }
 
  private:
   std::string source_;
-  SourceFlags reading_;
+  v1::ImportOptions reading_;
 };
 
 }  // namespace

@@ -31,6 +31,13 @@ Json ValueToJson(const google::protobuf::Message& message, const FieldDescriptor
   });
 }
 
+Json FieldToJson(const google::protobuf::Message& message, const FieldDescriptor& field) {
+  if (!field.is_repeated()) return ValueToJson(message, field, 0);
+  Json values = Json::array();
+  for (int index = 0; index < ValueCount(message, field); ++index) values.push_back(ValueToJson(message, field, index));
+  return values;
+}
+
 }  // namespace
 
 void PrintJson(Console& console, const Json& json) {
@@ -56,7 +63,8 @@ Json ToJson(const v1::VersionInfo& info) {
           {"expires", TimeText(info.has_expire_time(), info.expire_time())},
           {"source_path", provenance.source_path()},
           {"source_digest", provenance.source_digest()},
-          {"import_options", SettingsToJson(provenance.import_options())},
+          {"source_kept", provenance.source_kept()},
+          {"import_options", ChosenToJson(provenance.import_options())},
           {"store", info.store()}};
 }
 
@@ -73,11 +81,16 @@ Json SettingsToJson(const google::protobuf::Message& settings) {
   Json json = Json::object();
   for (int number = 0; number < settings.GetDescriptor()->field_count(); ++number) {
     const FieldDescriptor& field = *settings.GetDescriptor()->field(number);
-    Json& value = json[field.name()] = field.is_repeated() ? Json::array() : ValueToJson(settings, field, 0);
-    for (int index = 0; field.is_repeated() && index < ValueCount(settings, field); ++index) {
-      value.push_back(ValueToJson(settings, field, index));
-    }
+    json[field.name()] = FieldToJson(settings, field);
   }
+  return json;
+}
+
+Json ChosenToJson(const google::protobuf::Message& message) {
+  std::vector<const FieldDescriptor*> fields;
+  message.GetReflection()->ListFields(message, &fields);
+  Json json = Json::object();
+  for (const FieldDescriptor* field : fields) json[field->name()] = FieldToJson(message, *field);
   return json;
 }
 

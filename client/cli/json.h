@@ -21,4 +21,7 @@ Json ToJson(const v1::Receipt& receipt);
 // Each setting of a message of settings, under its own name, with enums as lower-case words.
 Json SettingsToJson(const google::protobuf::Message& settings);
 
+// The same for only the fields that are set.
+Json ChosenToJson(const google::protobuf::Message& message);
+
 }  // namespace keyreel

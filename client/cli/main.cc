@@ -15,9 +15,9 @@ int main(int argc, char** argv) {
   SurviveFileSizeLimit();
   try {
     std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make :
-         {NewUploadCommand, NewGetCommand, NewRegisterCommand, NewLiveCommand, NewWatchCommand, NewLsCommand,
-          NewLogCommand, NewMvCommand, NewRevertCommand, NewInspectCommand, NewSampleCommand, NewConvertCommand}) {
+    for (const auto make : {NewUploadCommand, NewGetCommand, NewReimportCommand, NewRegisterCommand, NewLiveCommand,
+                            NewWatchCommand, NewLsCommand, NewLogCommand, NewMvCommand, NewRevertCommand,
+                            NewInspectCommand, NewSampleCommand, NewConvertCommand}) {
       commands.push_back(make());
     }
     return RunCommandLine(commands, argc, argv);

@@ -4,6 +4,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "client/cli/import_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/source.h"
 #include "client/cli/table.h"
@@ -105,11 +106,12 @@ class SampleCommand : public Command {
     flags.Text("SOURCE", "", source_, "A file or an ID", Flags::kRequired);
     flags.Text("--times", "SECONDS,...", times_, "Clamped to the clip (default 0)");
     flags.Switch("--local", local_, "Relative to each joint's parent instead");
-    reading_.Define(flags);
+    DefineImportFlags(flags, reading_);
   }
 
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const std::vector<double> times, ParseTimes(times_));
+    reading_.set_mesh(false);
     KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadWantedClips(console, source_, reading_));
     KEYREEL_ASSIGN_OR_RETURN(const Bundle bundle, OnlyBundle(source));
     const ClipSampler sampler(bundle.skeleton, bundle.clip.value_or(Clip()));
@@ -130,7 +132,7 @@ class SampleCommand : public Command {
   std::string source_;
   std::string times_ = "0";
   bool local_ = false;
-  SourceFlags reading_{.no_mesh = true};
+  v1::ImportOptions reading_;
 };
 
 }  // namespace

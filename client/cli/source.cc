@@ -1,9 +1,11 @@
 #include "client/cli/source.h"
 
 #include "absl/strings/match.h"
+#include "core/formats/import_options.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/model/id.h"
+#include "core/model/text.h"
 #include "core/platform/status.h"
 
 namespace keyreel {
@@ -30,49 +32,86 @@ absl::Status FetchUnlikelyName(Console& console, bool mesh, Source& source) {
   return absl::NotFoundError(absl::StrCat(source.label, ": there is no such file."));
 }
 
-absl::StatusOr<Source> Read(Console& console, const std::string& text, const SourceFlags& flags) {
+absl::StatusOr<Source> Read(Console& console, const std::string& text, const ReadOptions& options) {
   Source source{.label = text};
   if (IsFile(text)) {
     Warnings warnings;
-    KEYREEL_ASSIGN_OR_RETURN(source.document,
-                             ReadDocument(text, {.import = flags.import_options(), .mesh = !flags.no_mesh}, warnings));
+    KEYREEL_ASSIGN_OR_RETURN(source.document, ReadDocument(text, options, warnings));
     console.Warn(warnings);
   } else if (IsReadable(text)) {
-    KEYREEL_RETURN_IF_ERROR(FetchUnlikelyName(console, !flags.no_mesh, source));
+    KEYREEL_RETURN_IF_ERROR(FetchUnlikelyName(console, options.mesh, source));
   } else {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_RETURN_IF_ERROR(Fetch(console, client, !flags.no_mesh, source));
+    KEYREEL_RETURN_IF_ERROR(Fetch(console, client, options.mesh, source));
   }
   return source;
 }
 
-absl::Status Pick(const SourceFlags& flags, Source& source) {
-  if (!flags.picks_clip()) return absl::OkStatus();
-  if (flags.clip_index) {
-    source.first_index = *flags.clip_index;
-    KEYREEL_RETURN_IF_ERROR(CheckClipIndex(source.document, source.first_index));
-  } else {
-    KEYREEL_ASSIGN_OR_RETURN(source.first_index, FindClip(source.document, flags.clip));
+// A source that an option names for its skeleton and mesh.
+absl::StatusOr<Source> ReadCharacter(Console& console, const std::string& text, const v1::ImportOptions& options) {
+  ReadOptions plain{.mesh = options.mesh()};
+  if (options.has_unit()) plain.import.set_unit(options.unit());
+  return Read(console, text, plain);
+}
+
+Bundle CharacterOf(const Source& source) { return {source.document.skeleton, source.document.mesh}; }
+
+absl::StatusOr<Source> ReadWithRig(Console& console, const std::string& text, const v1::ImportOptions& options) {
+  ReadOptions reading{.import = options, .mesh = options.mesh()};
+  Bundle rig;
+  if (NamesSource(options.rig())) {
+    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(console, options.rig(), options));
+    rig = CharacterOf(character);
+    reading.rig = &rig;
   }
-  source.document.clips = {Clip(std::move(source.document.clips[source.first_index]))};
+  return Read(console, text, reading);
+}
+
+absl::Status Pick(Console& console, const v1::ImportOptions& options, bool only_wanted, Source& source) {
+  Document& document = source.document;
+  if (options.has_clip_index()) {
+    KEYREEL_RETURN_IF_ERROR(CheckClipIndex(document, options.clip_index()));
+    source.indices = {options.clip_index()};
+  } else if (!options.clip().empty()) {
+    KEYREEL_ASSIGN_OR_RETURN(source.indices.emplace_back(), FindClip(document, options.clip()));
+  } else {
+    const std::vector<std::string> reasons = FindIdleClips(document);
+    for (size_t index = 0; index < reasons.size(); ++index) {
+      if (!only_wanted || reasons[index].empty()) {
+        source.indices.push_back(index);
+      } else {
+        console.Note(absl::StrCat(source.label, ": skipped the clip ", Quoted(document.clips[index].name),
+                                  ", which is ", reasons[index], "."));
+      }
+    }
+  }
+  std::vector<Clip> all = std::exchange(document.clips, {});
+  for (const size_t index : source.indices) document.clips.push_back(std::move(all[index]));
   return absl::OkStatus();
+}
+
+absl::StatusOr<Source> Load(Console& console, const std::string& text, const v1::ImportOptions& options,
+                            bool only_wanted) {
+  if (const absl::Status valid = ValidateImportOptions(options); !valid.ok()) return UsageError(valid.message());
+  KEYREEL_ASSIGN_OR_RETURN(Source source, ReadWithRig(console, text, options));
+  KEYREEL_RETURN_IF_ERROR(About(text, Pick(console, options, only_wanted, source)));
+  Warnings warnings;
+  KEYREEL_RETURN_IF_ERROR(About(text, ApplyImportOptions(options, source.document, warnings)));
+  if (!options.skeleton().empty()) {
+    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(console, options.skeleton(), options));
+    KEYREEL_RETURN_IF_ERROR(About(absl::StrCat(text, " on ", options.skeleton()),
+                                  BindDocument(source.document, CharacterOf(character), warnings)));
+    source.skeleton_info = character.info;
+    source.mesh_is_borrowed = source.document.mesh == character.document.mesh;
+  }
+  for (const std::string& warning : warnings) console.Warn(absl::StrCat(text, ": ", warning));
+  return source;
 }
 
 }  // namespace
 
-void SourceFlags::Define(Flags& flags) {
-  flags.Text("--clip", "NAME", clip, "Only the clip with this name");
-  flags.Count("--clip-index", clip_index, "Only this clip, counting from 0 in file order");
-  flags.Number("--unit", "METRES", unit, "The metres in one unit of a BVH file (default 0.01)");
-  flags.Text("--skeleton", "SOURCE", skeleton, "Put the clips on this skeleton; a clip stands for its skeleton");
-}
-
-void SourceFlags::DefineNoMesh(Flags& flags) { flags.Switch("--no-mesh", no_mesh, "Leave the mesh out"); }
-
-v1::ImportOptions SourceFlags::import_options() const {
-  v1::ImportOptions options;
-  if (unit) options.set_unit(*unit);
-  return options;
+bool NamesSource(const std::string& rig) {
+  return !rig.empty() && !absl::EqualsIgnoreCase(rig, "r6") && !absl::EqualsIgnoreCase(rig, "r15");
 }
 
 bool IsFile(const std::string& text) {
@@ -85,25 +124,12 @@ bool IsFile(const std::string& text) {
   return IsReadable(text) || absl::StartsWith(text, "/") || absl::StartsWith(text, ".");
 }
 
-absl::StatusOr<Source> LoadSource(Console& console, const std::string& text, const SourceFlags& flags) {
-  if (!flags.clip.empty() && flags.clip_index) return UsageError("give --clip or --clip-index, not both.");
-  KEYREEL_ASSIGN_OR_RETURN(Source source, Read(console, text, flags));
-  KEYREEL_RETURN_IF_ERROR(About(text, Pick(flags, source)));
-  if (flags.skeleton.empty()) return source;
-  const SourceFlags for_character{.unit = flags.unit, .no_mesh = flags.no_mesh || source.document.mesh != nullptr};
-  KEYREEL_ASSIGN_OR_RETURN(const Source character, Read(console, flags.skeleton, for_character));
-  KEYREEL_RETURN_IF_ERROR(About(absl::StrCat(text, " on ", flags.skeleton),
-                                BindDocument(source.document, {character.document.skeleton, character.document.mesh})));
-  return source;
+absl::StatusOr<Source> LoadSource(Console& console, const std::string& text, const v1::ImportOptions& options) {
+  return Load(console, text, options, false);
 }
 
-absl::StatusOr<Source> LoadWantedClips(Console& console, const std::string& text, const SourceFlags& flags) {
-  KEYREEL_ASSIGN_OR_RETURN(Source source, LoadSource(console, text, flags));
-  // A whole clip that Keyreel itself wrote is empty on purpose.
-  const std::vector<Clip>& clips = source.document.clips;
-  if (flags.picks_clip() || (clips.size() == 1 && clips.front().complete)) return source;
-  for (const std::string& note : DropIdleClips(source.document)) console.Note(absl::StrCat(text, ": ", note));
-  return source;
+absl::StatusOr<Source> LoadWantedClips(Console& console, const std::string& text, const v1::ImportOptions& options) {
+  return Load(console, text, options, true);
 }
 
 absl::StatusOr<Bundle> OnlyBundle(const Source& source) {

@@ -4,6 +4,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
+#include "client/cli/import_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/source.h"
 #include "client/cli/table.h"
@@ -45,8 +46,7 @@ class RegisterCommand : public Command {
                 {"keyreel register walk.glb", "keyreel register fox.glb --clip Run --ttl 90s"});
     flags.Text("SOURCE", "", source_, "A file or an ID", Flags::kRequired);
     flags.Text("--ttl", "TIME", ttl_, "How long the ID lasts (default 1h, at most 7d)");
-    reading_.Define(flags);
-    reading_.DefineNoMesh(flags);
+    DefineImportFlags(flags, reading_);
   }
 
   absl::Status Run(Console& console) override {
@@ -68,7 +68,7 @@ class RegisterCommand : public Command {
  private:
   std::string source_;
   std::string ttl_ = "1h";
-  SourceFlags reading_;
+  v1::ImportOptions reading_;
 };
 
 // Changes whenever one of the files is saved.
@@ -89,8 +89,7 @@ class LiveCommand : public Command {
                 {"keyreel live walk.glb", "keyreel live take.bvh --skeleton hero/walk"});
     flags.Text("FILE", "", file_, "The file to follow", Flags::kRequired);
     flags.Text("--ttl", "TIME", ttl_, "How long the ID outlasts this command (default 1h, at most 7d)");
-    reading_.Define(flags);
-    reading_.DefineNoMesh(flags);
+    DefineImportFlags(flags, reading_);
   }
 
   absl::Status Run(Console& console) override {
@@ -146,7 +145,7 @@ class LiveCommand : public Command {
 
   std::string file_;
   std::string ttl_ = "1h";
-  SourceFlags reading_;
+  v1::ImportOptions reading_;
 
   absl::Duration life_;
   std::string key_ = Client::NewLiveKey();

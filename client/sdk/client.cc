@@ -55,10 +55,11 @@ struct Client::State {
   }
 
   absl::StatusOr<v1::Receipt> Push(const Bundle& bundle, const v1::Destination& destination,
-                                   const CallOptions& call_options) const {
+                                   const CallOptions& call_options, absl::Span<const SourceFile> sources = {}) const {
     Call call(options, call_options);
     KEYREEL_RETURN_IF_ERROR(Validate(bundle));
-    const Parcel parcel = Split(bundle);
+    Parcel parcel = Split(bundle);
+    for (const SourceFile& file : sources) AddSource(parcel, file.name, file.bytes);
     KEYREEL_RETURN_IF_ERROR(ValidateOutline(parcel.manifest));
     v1::Receipt receipt;
     KEYREEL_RETURN_IF_ERROR(call.Retry([&] { return connection.Push(call, destination, parcel, receipt); }));
@@ -85,11 +86,15 @@ absl::StatusOr<v1::Receipt> Client::Upload(const Bundle& bundle, absl::string_vi
   publish.set_request_id(NewSecret());
   *publish.mutable_provenance() = options.provenance;
   if (options.provenance.author().empty()) publish.mutable_provenance()->set_author(state_->options.author);
-  return state_->Push(bundle, destination, options.call);
+  return state_->Push(bundle, destination, options.call, options.sources);
 }
 
 absl::StatusOr<Asset> Client::Get(absl::string_view id, const GetOptions& options) const {
   return Download(state_->options, state_->connection, state_->cache, id, options);
+}
+
+absl::StatusOr<std::vector<SourceFile>> Client::GetSources(absl::string_view id, const CallOptions& options) const {
+  return DownloadSources(state_->options, state_->connection, id, options);
 }
 
 absl::StatusOr<v1::VersionInfo> Client::RegisterPreview(const Bundle& bundle, const TemporaryOptions& options) const {

@@ -34,10 +34,27 @@ class Downloader {
     return asset;
   }
 
+  absl::StatusOr<std::vector<SourceFile>> RunForSources() {
+    sources_ = true;
+    KEYREEL_RETURN_IF_ERROR(call_.Retry([&] { return Fetch(); }));
+    if (wanted_.sources().empty()) {
+      return absl::NotFoundError(absl::StrCat(resolved_.info().id(), " was uploaded without keeping its source file."));
+    }
+    const auto shape_of = [&](const v1::BlobRef& blob) { return ShapeOf(payloads_.at(blob.digest())); };
+    if (!ValidateShapes(wanted_, shape_of).ok()) return Damaged();
+    std::vector<SourceFile> files;
+    for (const v1::SourceFile& file : wanted_.sources()) {
+      std::string& bytes = files.emplace_back(SourceFile{file.name()}).bytes;
+      for (const v1::BlobRef& piece : file.pieces()) bytes += *std::get<ImagePtr>(payloads_.at(piece.digest()));
+    }
+    return files;
+  }
+
  private:
   absl::Status Fetch() {
     v1::ResolveRequest request;
     request.set_id(id_.ToString());
+    request.set_sources(sources_);
     KEYREEL_RETURN_IF_ERROR(connection_.Send(call_, request, resolved_));
     cache_.SetRecord(ServerKey(), resolved_.info().store());
     KEYREEL_RETURN_IF_ERROR(Plan());
@@ -49,6 +66,7 @@ class Downloader {
     KEYREEL_RETURN_IF_ERROR(VerifyManifest(resolved_.manifest(), resolved_.info()));
     wanted_ = resolved_.manifest();
     if (!options_.mesh) RemoveMesh(wanted_);
+    if (sources_) wanted_.clear_clip();
     missing_.clear();
     for (const v1::BlobRef* blob : DistinctBlobRefs(wanted_)) {
       if (payloads_.contains(blob->digest())) continue;
@@ -137,6 +155,7 @@ class Downloader {
   const AssetId id_;
   const GetOptions& options_;
   Call call_;
+  bool sources_ = false;
 
   v1::ResolveResponse resolved_;
   v1::Manifest wanted_;
@@ -151,6 +170,14 @@ absl::StatusOr<Asset> Download(const ClientOptions& client, const Connection& co
                                absl::string_view id, const GetOptions& options) {
   KEYREEL_ASSIGN_OR_RETURN(AssetId parsed, ParseId(id));
   return Downloader(client, connection, cache, std::move(parsed), options).Run();
+}
+
+absl::StatusOr<std::vector<SourceFile>> DownloadSources(const ClientOptions& client, const Connection& connection,
+                                                        absl::string_view id, const CallOptions& options) {
+  KEYREEL_ASSIGN_OR_RETURN(AssetId parsed, ParseId(id));
+  // Sources are large and rarely wanted twice, so they would only push clips out of the cache.
+  const Cache no_cache({}, 0);
+  return Downloader(client, connection, no_cache, std::move(parsed), {.mesh = false, .call = options}).RunForSources();
 }
 
 }  // namespace keyreel

@@ -1,6 +1,7 @@
 #include "core/model/manifest.h"
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_split.h"
 #include "core/model/clip_rules.h"
 #include "core/model/digests.h"
 #include "core/model/mesh_rules.h"
@@ -111,6 +112,18 @@ absl::Status ValidateClipManifest(const v1::ClipManifest& clip, const Skeleton& 
   return absl::OkStatus();
 }
 
+// Whoever fetches it writes it under this name, which must therefore stay inside their folder on any system.
+absl::Status ValidateSourceName(const std::string& name) {
+  KEYREEL_RETURN_IF_ERROR(ValidateLabel("source file", name));
+  for (const absl::string_view part : absl::StrSplit(name, '/')) {
+    if (part.empty() || part.front() == '.' || part.find_first_of("\\:") != absl::string_view::npos ||
+        Printable(part) != part) {
+      return Invalid("the source file ", Quoted(name), " is hidden, or is not plainly inside its folder. Rename it.");
+    }
+  }
+  return absl::OkStatus();
+}
+
 using ShapeFinder = absl::FunctionRef<Shape(const v1::BlobRef&)>;
 
 absl::Status ValidateMeshShapes(const v1::MeshManifest& mesh, ShapeFinder shape_of) {
@@ -147,6 +160,18 @@ absl::Status ValidateClipShapes(const v1::ClipManifest& clip, ShapeFinder shape_
     }
   }
   return CheckSize(bytes, kMaxClipBytes, "the clip");
+}
+
+absl::Status ValidateSourceShapes(const v1::Manifest& manifest, ShapeFinder shape_of) {
+  uint64_t bytes = 0;
+  for (const v1::SourceFile& file : manifest.sources()) {
+    for (const v1::BlobRef& piece : file.pieces()) {
+      const Shape shape = shape_of(piece);
+      if (shape.kind != Shape::Kind::kImage) return Invalid(Quoted(file.name()), " refers to a blob of another kind.");
+      bytes += shape.decoded_bytes;
+    }
+  }
+  return CheckSize(bytes, kMaxSourceBytes, "the source");
 }
 
 }  // namespace
@@ -201,6 +226,7 @@ absl::Status ValidateOutline(const v1::Manifest& manifest) {
   for (const v1::BlobRef* blob : BlobRefs(manifest)) {
     if (blob->digest().size() != kDigestBytes) return Invalid("a blob's digest is not ", kDigestBytes, " bytes long.");
   }
+  for (const v1::SourceFile& file : manifest.sources()) KEYREEL_RETURN_IF_ERROR(ValidateSourceName(file.name()));
   if (manifest.has_mesh()) KEYREEL_RETURN_IF_ERROR(ValidateMeshManifest(manifest.mesh(), joints));
   if (!manifest.has_clip()) return absl::OkStatus();
   const std::string& pinned_mesh = manifest.clip().mesh_digest();
@@ -221,6 +247,7 @@ absl::Status VerifyManifest(const v1::Manifest& manifest, const v1::VersionInfo&
 
 absl::Status ValidateShapes(const v1::Manifest& manifest, ShapeFinder shape_of) {
   KEYREEL_RETURN_IF_ERROR(ValidateMeshShapes(manifest.mesh(), shape_of));
+  KEYREEL_RETURN_IF_ERROR(ValidateSourceShapes(manifest, shape_of));
   return ValidateClipShapes(manifest.clip(), shape_of);
 }
 
@@ -229,12 +256,25 @@ void RemoveMesh(v1::Manifest& manifest) {
   if (manifest.has_clip()) manifest.mutable_clip()->clear_mesh_digest();
 }
 
+void AddSource(Parcel& parcel, const std::string& name, absl::string_view bytes) {
+  constexpr size_t kPieceBytes = size_t{8} << 20;
+  v1::SourceFile& file = *parcel.manifest.add_sources();
+  file.set_name(name);
+  for (size_t offset = 0; offset < bytes.size(); offset += kPieceBytes) {
+    const ImagePtr piece = std::make_shared<const std::string>(bytes.substr(offset, kPieceBytes));
+    Refer(*file.add_pieces(), ImageDigest(*piece), piece, parcel.payloads);
+  }
+}
+
 std::vector<const v1::BlobRef*> BlobRefs(const v1::Manifest& manifest) {
   std::vector<const v1::BlobRef*> blobs;
   for (const v1::BlobRef& blob : manifest.mesh().geometries()) blobs.push_back(&blob);
   for (const v1::BlobRef& blob : manifest.mesh().images()) blobs.push_back(&blob);
   for (const v1::TrackRef& track : manifest.clip().tracks()) blobs.push_back(&track.blob());
   for (const v1::CurveRef& curve : manifest.clip().curves()) blobs.push_back(&curve.blob());
+  for (const v1::SourceFile& file : manifest.sources()) {
+    for (const v1::BlobRef& blob : file.pieces()) blobs.push_back(&blob);
+  }
   return blobs;
 }
 
@@ -247,6 +287,9 @@ std::vector<v1::BlobRef*> MutableBlobRefs(v1::Manifest& manifest) {
   if (manifest.has_clip()) {
     for (v1::TrackRef& track : *manifest.mutable_clip()->mutable_tracks()) blobs.push_back(track.mutable_blob());
     for (v1::CurveRef& curve : *manifest.mutable_clip()->mutable_curves()) blobs.push_back(curve.mutable_blob());
+  }
+  for (v1::SourceFile& file : *manifest.mutable_sources()) {
+    for (v1::BlobRef& blob : *file.mutable_pieces()) blobs.push_back(&blob);
   }
   return blobs;
 }

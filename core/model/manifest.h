@@ -16,6 +16,8 @@
 namespace keyreel {
 
 inline constexpr uint32_t kManifestVersion = 1;
+// Of the source files that are kept with one version, together.
+inline constexpr uint64_t kMaxSourceBytes = uint64_t{4} << 30;
 
 struct Parcel {
   // Its blob references have digests, but no hashes or sizes.
@@ -45,7 +47,10 @@ absl::Status ValidateShapes(const v1::Manifest& manifest, absl::FunctionRef<Shap
 // Leaves the mesh out, as if the clip had never had one.
 void RemoveMesh(v1::Manifest& manifest);
 
-// Every reference, repeats included: geometries, images, tracks, then curves.
+// Adds a copy of a file that the content was imported from.
+void AddSource(Parcel& parcel, const std::string& name, absl::string_view bytes);
+
+// Every reference, repeats included: geometries, images, tracks, curves, then sources.
 std::vector<const v1::BlobRef*> BlobRefs(const v1::Manifest& manifest);
 std::vector<v1::BlobRef*> MutableBlobRefs(v1::Manifest& manifest);
 

@@ -53,6 +53,7 @@ class TransferService : public v1::TransferService::Service {
                        v1::ResolveResponse* response) override {
     absl::StatusOr<Resolved> resolved = library_.Resolve(request->id());
     if (resolved.ok()) *response = std::move(resolved->response);
+    if (!request->sources()) response->mutable_manifest()->clear_sources();
     return ToGrpc(resolved.status());
   }
 

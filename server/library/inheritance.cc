@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
+#include "keyreel/model/clip.h"
 
 namespace keyreel {
 namespace {
@@ -41,11 +42,29 @@ void InheritEvents(const v1::Clip& previous, v1::Clip& clip, v1::Receipt& receip
   }
 }
 
-void InheritCurves(const v1::ClipManifest& previous, v1::ClipManifest& clip, v1::Receipt& receipt) {
+bool Deletes(const v1::ImportOptions& options, v1::CurveKind kind) {
+  if (kind == v1::CURVE_KIND_MORPH) return options.delete_existing_morph_target_curves();
+  return kind != v1::CURVE_KIND_UNSPECIFIED && options.delete_existing_custom_attribute_curves();
+}
+
+void InheritAttributes(const v1::Clip& previous, const Skeleton& skeleton, v1::Clip& clip, v1::Receipt& receipt) {
+  std::vector<v1::JointAttribute> all;
+  std::set_union(clip.attributes().begin(), clip.attributes().end(), previous.attributes().begin(),
+                 previous.attributes().end(), std::back_inserter(all), ComesBefore);
+  const JointIndex joints = all.empty() ? JointIndex() : IndexJoints(skeleton);
+  const size_t lost = std::erase_if(all, [&](const v1::JointAttribute& it) { return !joints.contains(it.joint()); });
+  if (lost > 0) receipt.add_warnings(absl::StrCat("it lost ", Counted(lost, "attribute"), " of joints that are gone."));
+  if (const size_t added = all.size() - clip.attributes_size(); added > 0)
+    receipt.add_inherited(Counted(added, "attribute"));
+  clip.mutable_attributes()->Assign(all.begin(), all.end());
+}
+
+void InheritCurves(const v1::ClipManifest& previous, const v1::ImportOptions& options, v1::ClipManifest& clip,
+                   v1::Receipt& receipt) {
   absl::flat_hash_set<std::string> own;
   for (const v1::CurveRef& curve : clip.curves()) own.insert(curve.name());
   for (const v1::CurveRef& curve : previous.curves()) {
-    if (!own.contains(curve.name())) *clip.add_curves() = curve;
+    if (!own.contains(curve.name()) && !Deletes(options, curve.kind())) *clip.add_curves() = curve;
   }
   const int added = clip.curves_size() - static_cast<int>(own.size());
   if (added == 0) return;
@@ -56,7 +75,8 @@ void InheritCurves(const v1::ClipManifest& previous, v1::ClipManifest& clip, v1:
 
 }  // namespace
 
-void Inherit(const v1::ClipManifest& previous, const Skeleton& skeleton, v1::ClipManifest& clip, v1::Receipt& receipt) {
+void Inherit(const v1::ClipManifest& previous, const Skeleton& skeleton, const v1::ImportOptions& options,
+             v1::ClipManifest& clip, v1::Receipt& receipt) {
   v1::Clip& outline = *clip.mutable_outline();
   if (!HasOwnName(outline) && HasOwnName(previous.outline())) {
     outline.set_name(previous.outline().name());
@@ -65,7 +85,9 @@ void Inherit(const v1::ClipManifest& previous, const Skeleton& skeleton, v1::Cli
   if (outline.complete()) return;
   InheritSettings(previous.outline().settings(), skeleton, outline, receipt);
   InheritEvents(previous.outline(), outline, receipt);
-  InheritCurves(previous, clip, receipt);
+  InheritCurves(previous, options, clip, receipt);
+  if (!options.delete_existing_non_curve_custom_attributes())
+    InheritAttributes(previous.outline(), skeleton, outline, receipt);
 }
 
 void InheritSockets(const Skeleton& previous, Skeleton& skeleton, v1::Receipt& receipt) {

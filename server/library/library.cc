@@ -141,6 +141,7 @@ absl::StatusOr<v1::Receipt> Library::Commit(const v1::Destination& destination, 
   }
   KeepOnlyContent(manifest);
   if (!destination.has_publish()) {
+    if (!manifest.sources().empty()) return Invalid("a temporary ID keeps no source file. Leave it out.");
     KEYREEL_ASSIGN_OR_RETURN(v1::Receipt receipt, Transact(Access::kWrite, [&](const Visit& visit) {
                                return PutTemporaryContent(visit, destination, manifest, spool, options_.preview_quota);
                              }));

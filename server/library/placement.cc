@@ -44,6 +44,7 @@ absl::StatusOr<std::optional<Rig>> MatchRig(const Visit& visit, int64_t project,
 absl::Status BindKeys(const Visit& visit, int64_t project, const Skeleton& to, Spool& spool, v1::Manifest& manifest) {
   v1::Manifest motion = manifest;
   RemoveMesh(motion);
+  motion.clear_sources();
   KEYREEL_ASSIGN_OR_RETURN(const Bundle uploaded, Assemble(motion, [&](const v1::BlobRef& blob) {
                              return spool.Load(visit.transaction, project, blob.digest());
                            }));
@@ -76,9 +77,11 @@ absl::Status AddRestTracks(const Skeleton& from, const Skeleton& to, Spool& spoo
 
 absl::StatusOr<Rig> RequireRig(const Visit& visit, absl::string_view id, const Skeleton& uploaded) {
   KEYREEL_ASSIGN_OR_RETURN(const VersionRow named, LookUpVersion(visit, id));
-  KEYREEL_ASSIGN_OR_RETURN(Rig rig, GetRig(visit, named.skeleton ? named.skeleton : named.pin()));
-  KEYREEL_RETURN_IF_ERROR(About(rig.row.asset.name, CheckFit(uploaded, rig.skeleton)));
-  return rig;
+  const Pin pin = named.skeleton ? named.skeleton : named.pin();
+  KEYREEL_ASSIGN_OR_RETURN(std::optional<Rig> fitting, KeepRig(visit, uploaded, pin, false));
+  if (fitting) return *std::move(fitting);
+  KEYREEL_ASSIGN_OR_RETURN(const Rig rig, GetRig(visit, pin));
+  return About(rig.row.asset.name, CheckFit(uploaded, rig.skeleton));
 }
 
 absl::StatusOr<std::optional<Rig>> FindRig(const Visit& visit, int64_t project, const Skeleton& uploaded, Pin previous,

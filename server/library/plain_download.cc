@@ -149,6 +149,7 @@ absl::Status PlainDownload(Library& library, const v1::GetRequest& request,
   KEYREEL_ASSIGN_OR_RETURN(Resolved resolved, library.Resolve(request.id()));
   v1::Manifest& manifest = *resolved.response.mutable_manifest();
   KEYREEL_RETURN_IF_ERROR(VerifyManifest(manifest, resolved.response.info()));
+  manifest.clear_sources();
   if (request.omit_mesh()) RemoveMesh(manifest);
   return Download(library, resolved, send).Run(manifest, request.as_keyframes());
 }

@@ -90,12 +90,22 @@ class Publisher {
     return absl::OkStatus();
   }
 
+  absl::Status KeepSourcesOfUnchanged(VersionRow& row) {
+    if (manifest_.sources().empty()) return absl::OkStatus();
+    if (row.provenance.source_digest() == request_.provenance().source_digest()) {
+      return row.provenance.source_kept() ? absl::OkStatus() : writer_.AddSources(row, manifest_);
+    }
+    receipt_.add_warnings("the source file was not kept, as its content is unchanged and so made no version.");
+    return absl::OkStatus();
+  }
+
   // Makes the draft the asset's newest version, unless that would change nothing.
   absl::StatusOr<VersionRow> Conclude(Draft draft) {
     VersionRow row;
     if (previous_ && SameContent(*previous_, draft.row)) {
       row = *previous_;
       receipt_.set_outcome(v1::OUTCOME_UNCHANGED);
+      KEYREEL_RETURN_IF_ERROR(KeepSourcesOfUnchanged(row));
     } else if (base_version_ != 0 && base_version_ != previous_->version) {
       const std::string& author = previous_->provenance.author();
       return absl::AbortedError(
@@ -103,6 +113,7 @@ class Publisher {
                        FormatSpan(visit_.now - previous_->create_time), " ago), but your edit started from version ",
                        base_version_, ". Get the newest and redo the edit, or upload without a base to replace it."));
     } else {
+      *draft.manifest.mutable_sources() = manifest_.sources();
       KEYREEL_ASSIGN_OR_RETURN(row, writer_.Add(std::move(draft)));
       receipt_.set_outcome(previous_ ? v1::OUTCOME_CHANGED : v1::OUTCOME_NEW);
     }
@@ -211,7 +222,7 @@ class Publisher {
     v1::ClipManifest& clip = *manifest_.mutable_clip();
     if (inherits()) {
       KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest before, GetManifest(transaction(), previous_->pin()));
-      Inherit(before.clip(), rig_.skeleton, clip, receipt_);
+      Inherit(before.clip(), rig_.skeleton, request_.provenance().import_options(), clip, receipt_);
     }
     if (!manifest_.has_mesh()) {
       KEYREEL_RETURN_IF_ERROR(InheritMesh(rig_.skeleton));

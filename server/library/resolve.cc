@@ -25,7 +25,8 @@ absl::Status Include(const Visit& visit, const VersionRow& row, const v1::Manife
 absl::Status IncludeMesh(const Visit& visit, Pin pin, const Skeleton& skeleton, Resolved& resolved) {
   if (!pin) return absl::OkStatus();
   KEYREEL_ASSIGN_OR_RETURN(const VersionRow row, GetVersion(visit.transaction, pin));
-  KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest part, GetManifest(visit.transaction, pin));
+  KEYREEL_ASSIGN_OR_RETURN(v1::Manifest part, GetManifest(visit.transaction, pin));
+  part.clear_sources();
   if (!ValidateMeshJoints(part.mesh().outline(), IndexJoints(skeleton)).ok()) return absl::OkStatus();
   return Include(visit, row, part, resolved);
 }

@@ -30,7 +30,8 @@ absl::StatusOr<std::string> Spool::Add(const Payload& payload) {
 absl::Status Spool::Append(absl::string_view bytes, const std::string& digest, const Shape& shape) {
   decoded_bytes_ += shape.decoded_bytes;
   KEYREEL_RETURN_IF_ERROR(CheckSize(shape.decoded_bytes, kMaxBlobBytes, "one track, geometry or image"));
-  KEYREEL_RETURN_IF_ERROR(CheckSize(std::max(decoded_bytes_, size()), kMaxClipBytes + kMaxMeshBytes, "the upload"));
+  KEYREEL_RETURN_IF_ERROR(
+      CheckSize(std::max(decoded_bytes_, size()), kMaxClipBytes + kMaxMeshBytes + kMaxSourceBytes, "the upload"));
   entries_[digest] = {{.digest = digest, .hash = Sha256::Of(bytes), .size = bytes.size(), .shape = shape}, size()};
   const absl::Status written = file_.Write(bytes);
   return absl::IsResourceExhausted(written) ? DiskFull() : written;

@@ -42,11 +42,20 @@ absl::StatusOr<VersionRow> VersionWriter::Add(Draft draft) const {
   draft.manifest.set_format_version(kManifestVersion);
   draft.row.create_time = visit_.now;
   draft.row.provenance = provenance_;
+  draft.row.provenance.set_source_kept(!draft.manifest.sources().empty());
   if (spool_ != nullptr) {
     KEYREEL_RETURN_IF_ERROR(spool_->Store(visit_.transaction, draft.row.asset.project, draft.manifest));
   }
   KEYREEL_RETURN_IF_ERROR(AddVersion(visit_.transaction, draft.row, draft.manifest));
   return std::move(draft.row);
+}
+
+absl::Status VersionWriter::AddSources(VersionRow& row, const v1::Manifest& upload) const {
+  KEYREEL_ASSIGN_OR_RETURN(v1::Manifest manifest, GetManifest(visit_.transaction, row.pin()));
+  *manifest.mutable_sources() = upload.sources();
+  row.provenance.set_source_kept(true);
+  if (spool_ != nullptr) KEYREEL_RETURN_IF_ERROR(spool_->Store(visit_.transaction, row.asset.project, manifest));
+  return SetSources(visit_.transaction, row, manifest);
 }
 
 absl::StatusOr<AssetRow> VersionWriter::AddHelperAsset(absl::string_view project, v1::AssetType type,

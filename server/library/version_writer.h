@@ -33,6 +33,9 @@ class VersionWriter {
   // Gives the stored row.
   absl::StatusOr<VersionRow> Add(Draft draft) const;
 
+  // Gives a version that was stored without them the source files of `upload`.
+  absl::Status AddSources(VersionRow& row, const v1::Manifest& upload) const;
+
   // Makes an asset at PROJECT/FOLDER/NAME, or at NAME-2 and so on if that is taken.
   absl::StatusOr<AssetRow> AddHelperAsset(absl::string_view project, v1::AssetType type, absl::string_view name) const;
 

@@ -149,6 +149,12 @@ absl::Status AddVersion(Transaction& transaction, VersionRow& row, const v1::Man
                           Bytes{row.provenance.SerializeAsString()}, Bytes{manifest.SerializeAsString()}});
 }
 
+absl::Status SetSources(Transaction& transaction, const VersionRow& row, const v1::Manifest& manifest) {
+  return transaction.Run(
+      "UPDATE versions SET provenance = ?3, manifest = ?4 WHERE asset = ?1 AND version = ?2",
+      {row.asset.id, row.version, Bytes{row.provenance.SerializeAsString()}, Bytes{manifest.SerializeAsString()}});
+}
+
 absl::Status ReleaseName(Transaction& transaction, int64_t asset) {
   return transaction.Run("UPDATE assets SET name_key = ?2 WHERE id = ?1", {asset, Bytes{absl::StrCat("\xff", asset)}});
 }

@@ -88,6 +88,9 @@ absl::StatusOr<AssetRow> AddAsset(Transaction& transaction, const std::string& n
 // Numbers `row` as the next version of its asset, and stores it.
 absl::Status AddVersion(Transaction& transaction, VersionRow& row, const v1::Manifest& manifest);
 
+// The one change that a version allows: `row` and `manifest` are its own, with source files added.
+absl::Status SetSources(Transaction& transaction, const VersionRow& row, const v1::Manifest& manifest);
+
 // Frees the asset's name for another. It needs a new one before the transaction ends.
 absl::Status ReleaseName(Transaction& transaction, int64_t asset);
 absl::Status SetName(Transaction& transaction, int64_t asset, int64_t project, const std::string& name);

@@ -56,6 +56,9 @@ class Client {
   // the cache if the server cannot be reached.
   absl::StatusOr<Asset> Get(absl::string_view id, const GetOptions& options = {}) const;
 
+  // The files that were kept with a version, the main one first. Gives NOT_FOUND if none were.
+  absl::StatusOr<std::vector<SourceFile>> GetSources(absl::string_view id, const CallOptions& options = {}) const;
+
   // Gives the bundle a temporary ID, the same for the same content, and makes no asset.
   absl::StatusOr<v1::VersionInfo> RegisterPreview(const Bundle& bundle, const TemporaryOptions& options = {}) const;
 

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 #include "keyreel/v1/asset.pb.h"
 
 namespace keyreel {
@@ -45,6 +46,13 @@ struct CallOptions {
   std::function<void(const Progress&)> progress;
 };
 
+// A file as it was imported.
+struct SourceFile {
+  // Its path from the main file's folder, with forward slashes.
+  std::string name;
+  std::string bytes;
+};
+
 struct UploadOptions {
   // The version that the work started from, such as keyreel://42@3. A newer one gives ABORTED.
   std::string base;
@@ -58,6 +66,8 @@ struct UploadOptions {
   std::string character;
   // The message, and the file that it came from.
   v1::Provenance provenance;
+  // Files to keep with the version: the main one, then any that it refers to. The caller owns them.
+  absl::Span<const SourceFile> sources;
   CallOptions call;
 };
 

@@ -1,0 +1,65 @@
+#include "client/cli/import_flags.h"
+#include "client/cli/uploader.h"
+#include "core/formats/reimport.h"
+#include "core/model/id.h"
+#include "core/platform/status.h"
+
+namespace keyreel {
+namespace {
+
+absl::Status AskForFile(const v1::VersionInfo& info) {
+  const v1::Provenance& provenance = info.provenance();
+  return absl::NotFoundError(
+      absl::StrCat(provenance.source_digest().empty()
+                       ? absl::StrCat(info.name(), " was not imported from a file")
+                       : absl::StrCat(info.name(), " came from ", provenance.source_path(), ", which is not there"),
+                   ". Give the file, as in: keyreel reimport ", info.name(), " FILE",
+                   provenance.source_kept() ? ". keyreel get --source fetches the one that was kept." : ""));
+}
+
+class ReimportCommand : public Command {
+ public:
+  void Define(Flags& flags) override {
+    flags.About(
+        "reimport", "Repeat an asset's import as a new version, keeping its settings and events",
+        {"keyreel reimport hero/walk", "keyreel reimport hero/walk walk_v2.fbx --delete-existing-morph-target-curves"});
+    flags.Text("ID", "", id_, "The asset, or the version whose import to repeat", Flags::kRequired);
+    flags.Text("FILE", "", file_, "The file, if it is not where it was");
+    upload_.Define(flags);
+    DefineImportFlags(flags, changes_);
+  }
+
+  absl::Status Run(Console& console) override {
+    KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+    KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo info, client.Describe(id_));
+    KEYREEL_ASSIGN_OR_RETURN(const AssetId version, ParseId(info.id()));
+    if (version.temporary()) return UsageError("a temporary ID has no import to repeat. Register the file again.");
+    const std::string file = file_.empty() ? info.provenance().source_path() : file_;
+    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
+      return file_.empty() ? AskForFile(info) : absl::NotFoundError(file + ": there is no such file.");
+    }
+    const v1::ImportOptions options = ChangeImportOptions(info.provenance().import_options(), changes_);
+    KEYREEL_ASSIGN_OR_RETURN(Source source, LoadWantedClips(console, file, options));
+
+    const std::string asset = VersionId(version.number, 0);
+    KEYREEL_ASSIGN_OR_RETURN(const Asset newest, client.Get(asset, {.mesh = false, .call = console.WithProgress(id_)}));
+    Warnings warnings;
+    KEYREEL_RETURN_IF_ERROR(About(file, PrepareReimport(newest.bundle, source.document, warnings)));
+    for (const std::string& warning : warnings) console.Warn(absl::StrCat(file, ": ", warning));
+    upload_.keep_source = upload_.keep_source || info.provenance().source_kept();
+    Uploader uploader(console, upload_);
+    return uploader.Finish(uploader.Upload(source, options, asset, {.base = newest.info.id()}));
+  }
+
+ private:
+  std::string id_;
+  std::string file_;
+  UploadFlags upload_;
+  v1::ImportOptions changes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewReimportCommand() { return std::make_unique<ReimportCommand>(); }
+
+}  // namespace keyreel

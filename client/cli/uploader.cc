@@ -1,0 +1,156 @@
+#include "client/cli/uploader.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "client/cli/source_files.h"
+#include "client/cli/table.h"
+#include "core/model/id.h"
+#include "core/model/text.h"
+#include "core/model/words.h"
+#include "core/platform/status.h"
+#include "keyreel/edit/bind.h"
+
+namespace keyreel {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool EndsRun(const absl::Status& status) { return absl::IsUnavailable(status) || absl::IsResourceExhausted(status); }
+
+std::string FullPath(const std::string& file) { return ToUtf8(fs::absolute(file).lexically_normal().string()); }
+
+// Records the import so that it can be repeated from any folder.
+absl::Status Describe(const Source& source, v1::ImportOptions import, v1::Provenance& provenance) {
+  if (NamesSource(import.rig()) && IsFile(import.rig())) import.set_rig(FullPath(import.rig()));
+  if (!import.skeleton().empty() && IsFile(import.skeleton())) import.set_skeleton(FullPath(import.skeleton()));
+  if (source.skeleton_info && !source.skeleton_info->has_expire_time()) import.set_skeleton(source.skeleton_info->id());
+  *provenance.mutable_import_options() = std::move(import);
+  provenance.set_source_path(source.info ? source.info->id() : FullPath(source.label));
+  if (source.info) return absl::OkStatus();
+  KEYREEL_ASSIGN_OR_RETURN(*provenance.mutable_source_digest(), DigestOfFile(source.label));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void UploadFlags::Define(Flags& flags) {
+  flags.Text("-m,--message", "TEXT", message, "What changed, for the history");
+  flags.Switch("--keep-source", keep_source, "Also store the original file, for get --source");
+  flags.Switch("--dry-run", dry_run, "List what would be new, changed or unchanged, and store nothing");
+}
+
+absl::Status Uploader::Upload(const Source& source, const v1::ImportOptions& import, const std::string& name,
+                              UploadOptions options) {
+  const Document& document = source.document;
+  options.dry_run = flags_.dry_run;
+  options.provenance.set_message(ToUtf8(flags_.message));
+  KEYREEL_RETURN_IF_ERROR(Describe(source, import, options.provenance));
+  if (source.skeleton_info && !source.skeleton_info->has_expire_time()) options.skeleton = source.skeleton_info->id();
+  std::vector<SourceFile> files;
+  if (flags_.keep_source) {
+    if (source.info) return UsageError("--keep-source needs a file, not an ID.");
+    KEYREEL_ASSIGN_OR_RETURN(files, ReadSourceFiles(source.label, document.side_files));
+    options.sources = files;
+  }
+  // The server lends a skeleton's mesh by itself, and always the newest.
+  Bundle bundle{document.skeleton, source.mesh_is_borrowed ? nullptr : document.mesh};
+  if (document.clips.size() <= 1) {
+    if (!document.clips.empty()) bundle.clip = document.clips.front();
+    return UploadBundle(source.label, bundle, name, options);
+  }
+  options.character =
+      ToUtf8(absl::StrContains(name, '/') ? LastSegmentOf(name) : fs::path(source.label).stem().string());
+  std::vector<std::string> wanted;
+  absl::flat_hash_map<std::string, int> uses;
+  for (const Clip& clip : document.clips) {
+    wanted.push_back(absl::StrCat(name, "/", ToNameSegment(clip.name)));
+    ++uses[clip.name];
+  }
+  const std::vector<std::string> names = ClaimNames(wanted);
+  for (size_t index = 0; index < names.size(); ++index) {
+    bundle.clip = document.clips[index];
+    UploadOptions own = options;
+    if (v1::ImportOptions& pick = *own.provenance.mutable_import_options();
+        uses[bundle.clip->name] == 1 && !bundle.clip->name_is_provenance) {
+      pick.set_clip(bundle.clip->name);
+    } else {
+      pick.set_clip_index(static_cast<uint32_t>(source.indices[index]));
+    }
+    KEYREEL_RETURN_IF_ERROR(Survive(source.label, UploadBundle(source.label, bundle, names[index], std::move(own))));
+  }
+  return absl::OkStatus();
+}
+
+std::vector<std::string> Uploader::ClaimNames(const std::vector<std::string>& wanted) {
+  std::vector<std::string> names = names_.Claim(wanted);
+  for (size_t index = 0; index < names.size(); ++index) {
+    if (names[index] == wanted[index]) continue;
+    console_.Warn(absl::StrCat("two clips would be named ", wanted[index], ", so one is ", names[index], "."));
+  }
+  return names;
+}
+
+absl::Status Uploader::UploadBundle(const std::string& label, const Bundle& bundle, const std::string& name,
+                                    UploadOptions options) {
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, console_.client());
+  options.call = console_.WithProgress(name);
+  absl::StatusOr<v1::Receipt> receipt = client.Upload(bundle, name, options);
+  if (!receipt.ok()) return EndsRun(receipt.status()) ? receipt.status() : About(label, receipt.status());
+  const std::string& stored = receipt->info().name();
+  for (const std::string& warning : receipt->warnings()) console_.Warn(absl::StrCat(stored, ": ", warning));
+  if (!receipt->inherited().empty() && receipt->outcome() == v1::OUTCOME_CHANGED) {
+    console_.Note(
+        absl::StrCat(stored, ": kept from the last version: ", absl::StrJoin(receipt->inherited(), ", "), "."));
+  }
+  if (options.dry_run && receipt->new_skeleton()) ShareUnmadeSkeleton(bundle.skeleton, *receipt);
+  receipts_.push_back(*std::move(receipt));
+  return absl::OkStatus();
+}
+
+// The server forgets each upload of a dry run, so it cannot know that an earlier one would have made this skeleton.
+void Uploader::ShareUnmadeSkeleton(const Skeleton& skeleton, v1::Receipt& receipt) {
+  if (receipt.info().type() == v1::ASSET_TYPE_SKELETON) {
+    unmade_skeletons_.emplace_back(receipt.skeleton_name(), skeleton);
+    return;
+  }
+  for (const auto& [name, unmade] : unmade_skeletons_) {
+    if (unmade.joints.size() == skeleton.joints.size() && unmade.placeholder == skeleton.placeholder &&
+        CheckFit(skeleton, unmade).ok() && SameRest(skeleton, unmade)) {
+      receipt.set_skeleton_name(name);
+      receipt.set_new_skeleton(false);
+      return;
+    }
+  }
+  receipt.set_skeleton_name(unmade_names_.Claim({receipt.skeleton_name()}).front());
+  unmade_skeletons_.emplace_back(receipt.skeleton_name(), skeleton);
+}
+
+absl::Status Uploader::Survive(const std::string& file, const absl::Status& status) {
+  if (status.ok() || EndsRun(status) || IsUsageError(status)) return status;
+  console_.Error(status);
+  failures_.push_back({{"file", file}, {"error", std::string(status.message())}});
+  return absl::OkStatus();
+}
+
+absl::Status Uploader::Finish(absl::Status status) const {
+  if (!status.ok() && receipts_.empty() && failures_.empty()) return status;
+  Json assets = Json::array();
+  Table table({"NAME", "STATUS", "ID", "SKELETON"});
+  for (const v1::Receipt& receipt : receipts_) {
+    assets.push_back(ToJson(receipt));
+    table.Add({receipt.info().name(), EnumWord(receipt.outcome()),
+               receipt.info().id().empty() ? "-" : receipt.info().id(),
+               receipt.skeleton_name() + (receipt.new_skeleton() ? " (new)" : "")});
+  }
+  if (console_.json()) {
+    PrintJson(console_, {{"assets", std::move(assets)}, {"failed", failures_}, {"dry_run", flags_.dry_run}});
+  } else if (!receipts_.empty()) {
+    console_.PrintRaw(table.Render());
+    if (flags_.dry_run) console_.Note("This was a dry run: nothing was stored.");
+  }
+  if (!status.ok() || failures_.empty()) return status;
+  return absl::UnknownError(absl::StrCat(failures_.size(), " of ", failures_.size() + receipts_.size(),
+                                         " failed. Mend them and run this again: the rest will be unchanged."));
+}
+
+}  // namespace keyreel
