@@ -29,18 +29,20 @@ void ReadLeniently(Input& input, const std::string& owner, const Json& extras, g
   }
 }
 
-// Moves one part of `from` into `clip`, unless that would make it invalid.
+// Resets one part of `clip` if it is not valid.
 template <typename T>
-absl::Status Adopt(T Clip::*part, Clip& from, Clip& clip, const JointIndex& joints) {
+absl::Status Vet(T Clip::*part, Clip& clip, const JointIndex& joints) {
   Clip alone;
-  alone.*part = std::move(from.*part);
+  std::swap(alone.*part, clip.*part);
   KEYREEL_RETURN_IF_ERROR(ValidateClipOutline(alone, joints));
-  clip.*part = std::move(alone.*part);
+  std::swap(alone.*part, clip.*part);
   return absl::OkStatus();
 }
 
 absl::Status AddCurve(const v1::Curve& curve, Clip& clip) {
   KEYREEL_RETURN_IF_ERROR(ValidateLabel("curve", curve.name()));
+  if (v1::CurveKind_IsValid(curve.kind())) clip.curve_kinds[curve.name()] = curve.kind();
+  if (!curve.has_keys()) return absl::OkStatus();
   KEYREEL_ASSIGN_OR_RETURN(
       TrackPtr track, About("curve " + Quoted(curve.name()), FromMessage(curve.keys(), kCurveWidth, clip.frame_rate)));
   clip.curves[curve.name()] = std::move(track);
@@ -84,24 +86,22 @@ std::optional<Clip> ReadClipExtras(Input& input, size_t animation, const JointIn
     if (status.ok()) return;
     input.Warn(absl::StrCat("part of the Keyreel extras of ", owner, " is left out: ", status.message()));
   };
-  Clip said = FromOutline(message);
-  std::stable_sort(said.events.begin(), said.events.end(),
+  Clip clip = FromOutline(message);
+  std::stable_sort(clip.events.begin(), clip.events.end(),
                    [](const Event& a, const Event& b) { return a.time < b.time; });
-  if (!said.settings.root_joint().empty() && !joints.contains(said.settings.root_joint())) {
-    note(Invalid("the root joint ", Quoted(said.settings.root_joint()), " is no longer in the file."));
-    said.settings.clear_root_joint();
+  if (!clip.settings.root_joint().empty() && !joints.contains(clip.settings.root_joint())) {
+    note(Invalid("the root joint ", Quoted(clip.settings.root_joint()), " is no longer in the file."));
+    clip.settings.clear_root_joint();
   }
-  Clip clip{.name = said.name,
-            .name_is_provenance = said.name_is_provenance,
-            .tracks_start_at_first_key = said.tracks_start_at_first_key,
-            .complete = said.complete && input.ours()};
-  note(Adopt(&Clip::length, said, clip, joints));
-  note(Adopt(&Clip::frame_rate, said, clip, joints));
-  note(Adopt(&Clip::first_frame, said, clip, joints));
-  note(Adopt(&Clip::timecode, said, clip, joints));
-  note(Adopt(&Clip::settings, said, clip, joints));
-  note(Adopt(&Clip::events, said, clip, joints));
-  note(Adopt(&Clip::keyframes, said, clip, joints));
+  clip.complete = clip.complete && input.ours();
+  note(Vet(&Clip::length, clip, joints));
+  note(Vet(&Clip::frame_rate, clip, joints));
+  note(Vet(&Clip::first_frame, clip, joints));
+  note(Vet(&Clip::timecode, clip, joints));
+  note(Vet(&Clip::settings, clip, joints));
+  note(Vet(&Clip::events, clip, joints));
+  note(Vet(&Clip::keyframes, clip, joints));
+  note(Vet(&Clip::attributes, clip, joints));
   for (const v1::Curve& curve : message.curves()) note(AddCurve(curve, clip));
   return clip;
 }

@@ -37,7 +37,8 @@ class Fingerprint {
 };
 
 // The clip that an animation's extras describe, which has curves but no tracks. What is malformed, or names a joint
-// that is gone, is left out with a warning.
+// that is gone, is left out with a warning. Its curve kinds include unspecified ones, and those of curves that channels
+// hold.
 std::optional<Clip> ReadClipExtras(Input& input, size_t animation, const JointIndex& joints);
 
 // Gives `skeleton` the sockets that the scene's extras describe and, if the fingerprint is `intact`, all the rest.

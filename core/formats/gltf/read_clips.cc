@@ -223,6 +223,14 @@ class AnimationReader {
   double end_ = 0;
 };
 
+// A curve whose kind the extras do not give came from a channel of morph weights.
+void SettleCurveKinds(Clip& clip) {
+  for (const auto& [name, curve] : clip.curves) clip.curve_kinds.try_emplace(name, v1::CURVE_KIND_MORPH);
+  std::erase_if(clip.curve_kinds, [&](const auto& entry) {
+    return entry.second == v1::CURVE_KIND_UNSPECIFIED || !clip.curves.contains(entry.first);
+  });
+}
+
 absl::Status RestoreOriginal(Input& input, const Json& original, const JointIndex& joints, std::vector<Clip>& clips) {
   const auto animation = IndexOf(Member(original, "animation"), clips.size());
   const auto view = IndexOf(Member(original, "keys"), input.model().bufferViews.size());
@@ -286,6 +294,7 @@ absl::StatusOr<std::vector<Clip>> ReadClips(Input& input, const Hierarchy& hiera
     }
     KEYREEL_RETURN_IF_ERROR(About("an original track in its extras", RestoreOriginal(input, original, joints, clips)));
   }
+  for (Clip& clip : clips) SettleCurveKinds(clip);
   return clips;
 }
 

@@ -174,10 +174,13 @@ class AnimationWriter {
       }
     }
     v1::Clip outline = ToOutline(clip);
-    for (const auto& [name, track] : loose_curves) {
+    for (const auto& [name, track] : clip.curves) {
+      const bool loose = loose_curves.contains(name);
+      if (!loose && KindOfCurve(clip, name) == v1::CURVE_KIND_MORPH) continue;
       v1::Curve& curve = *outline.add_curves();
       curve.set_name(name);
-      *curve.mutable_keys() = CompactMessage(*track);
+      curve.set_kind(KindOfCurve(clip, name));
+      if (loose) *curve.mutable_keys() = CompactMessage(*track);
     }
     KEYREEL_ASSIGN_OR_RETURN(MakeOurExtras(animation), MessageToJson(outline));
     index_ = output_.Add("animations", std::move(animation)) + 1;

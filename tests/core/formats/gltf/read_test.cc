@@ -161,6 +161,7 @@ TEST(GltfMorphs, NodesThatShareAMeshHaveTheirOwnCurves) {
   const Document document = Must(Import(file.Glb()));
   EXPECT_THAT(document.clips[0].curves, ElementsAre(Key("Left.Blink"), Key("Left[1]")));
   EXPECT_THAT(document.clips[0].curves.at("Left[1]")->keys().values, ElementsAre(0.25, 0.75));
+  EXPECT_EQ(KindOfCurve(document.clips[0], "Left[1]"), v1::CURVE_KIND_MORPH);
   EXPECT_EQ(document.mesh->data().parts(1).morphs(0).curve(), "Right.Blink");
   EXPECT_EQ(document.mesh->data().parts(1).morphs(0).default_weight(), 0.5);
   file.json["nodes"].erase(1);
@@ -264,7 +265,7 @@ TEST(GltfExtras, MayBeWrittenByHandAndAMalformedPartCostsOnlyItself) {
   GltfFile file = Walk();
   file.json["animations"][0]["extras"]["keyreel"] = nlohmann::json::parse(R"({
       "settings": {"loop": true, "root_joint": "Gone", "from_the_future": 1}, "length": "long",
-      "events": [{"name": "Late", "time": 0.75}, {"name": "Early", "time": 0.25}], "curves": [{"name": "Empty"}]})");
+      "events": [{"name": "Late", "time": 0.75}, {"name": "Early", "time": 0.25}], "curves": [{"name": "Empty", "keys": {}}]})");
   Warnings warnings;
   const Clip clip = Must(Import(file.Glb(), &warnings)).clips[0];
   EXPECT_TRUE(clip.settings.loop());

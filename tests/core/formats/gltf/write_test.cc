@@ -89,6 +89,11 @@ TEST(GltfWriter, CarriesEverythingElseInExtras) {
   clip.events = {{"Début", -0.1, "[-0, \"a\"]"}, {"Step", 1.0 / 3, "", true}};
   clip.keyframes.emplace_back().set_opaque(std::string("\0\xFF", 2));
   clip.curves["Effort"] = MakeTrack(kCurveWidth, {0, 0.1, 0.7}, {-0.0F, 1e-40F, 3e38F}, {v1::EASING_ROBLOX_BOUNCE_IN});
+  clip.curve_kinds["Effort"] = v1::CURVE_KIND_MATERIAL;
+  v1::JointAttribute& attribute = clip.attributes.emplace_back();
+  attribute.set_joint("Hand");
+  attribute.set_name("Fingers");
+  attribute.set_integer(0);
   document.clips.push_back({.name = "Empty"});
   ExpectComesBack(document);
   EXPECT_TRUE(Must(Import(Export(document))).clips[0].complete);
