@@ -97,7 +97,7 @@ if ! start_server "$default_address" && ! start_server 127.0.0.1:0; then
 fi
 export KEYREEL_SERVER
 echo "It is listening on $KEYREEL_SERVER."
-trap 'stop_server || true' EXIT
+trap 'stop_server && echo "The quick start did not finish, so its server was stopped." >&2' EXIT
 
 if [[ -z $file ]]; then
   file=$work/walk.keyreel
