@@ -4,9 +4,10 @@ keyreel_library(document
   PRIVATE keyreel_edit absl::cord)
 
 add_subdirectory(bvh)
+add_subdirectory(fbx/read)
 add_subdirectory(gltf)
 
 keyreel_library(formats
   SOURCES native.cc table.cc
   PUBLIC keyreel_document
-  PRIVATE keyreel_bvh keyreel_codec keyreel_gltf)
+  PRIVATE keyreel_bvh keyreel_codec keyreel_fbx_reader keyreel_gltf)

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "core/formats/bvh/bvh.h"
+#include "core/formats/fbx/read/animation.h"
 #include "core/formats/gltf/gltf.h"
 #include "core/formats/native.h"
 #include "core/platform/file.h"
@@ -23,9 +24,10 @@ struct Format {
   Writer write;
 };
 
-constexpr std::array<Format, 4> kFormats = {{
+constexpr std::array<Format, 5> kFormats = {{
     {".glb", ReadGltf, WriteGlb},
     {".gltf", ReadGltf, WriteGltf},
+    {".fbx", ReadFbxWithoutMesh, nullptr},
     {".bvh", ReadBvh, WriteBvh},
     {".keyreel", ReadNative, WriteNative},
 }};
@@ -62,7 +64,10 @@ absl::Status Validate(const Document& document) {
 
 bool IsReadable(const fs::path& path) { return FormatOf(path).ok(); }
 
-absl::Status CheckWritable(const fs::path& path) { return FormatOf(path).status(); }
+absl::Status CheckWritable(const fs::path& path) {
+  KEYREEL_ASSIGN_OR_RETURN(const Format format, FormatOf(path));
+  return format.write ? absl::OkStatus() : Invalid(path.string(), ": Keyreel reads such files, but cannot write them.");
+}
 
 absl::StatusOr<Document> ReadDocument(const fs::path& path, const ReadOptions& options, Warnings& warnings) {
   KEYREEL_RETURN_IF_ERROR(CheckUnit(options.import.unit()));
@@ -79,6 +84,7 @@ absl::StatusOr<Document> ReadDocument(const fs::path& path, const ReadOptions& o
 absl::Status WriteDocument(const fs::path& path, const Document& document, const WriteOptions& options,
                            Warnings& warnings) {
   KEYREEL_RETURN_IF_ERROR(CheckUnit(options.unit));
+  KEYREEL_RETURN_IF_ERROR(CheckWritable(path));
   KEYREEL_ASSIGN_OR_RETURN(const Format format, FormatOf(path));
   KEYREEL_RETURN_IF_ERROR(AboutFile(path, Validate(document)));
   KEYREEL_ASSIGN_OR_RETURN(const auto file, OutputFile::Create(path));

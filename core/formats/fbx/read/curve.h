@@ -1,0 +1,75 @@
+// One animated number, as FBX plays it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/formats/fbx/read/objects.h"
+
+namespace keyreel::fbx_in {
+
+// FBX's time. Whole numbers, so that both sides of a step can be told apart.
+using Ticks = int64_t;
+
+// What curves do between keys, from the easiest to follow to the hardest. kStraight includes steps.
+enum class Shape { kConstant, kStraight, kCubic, kOther };
+
+class Curve {
+ public:
+  // Refuses keys that are out of order, not finite or over kMaxSeconds from zero.
+  static absl::StatusOr<Curve> Read(Objects& objects, const Object& object, Ticks second);
+
+  // They never decrease. There may be none, and then nothing else here may be called.
+  const std::vector<Ticks>& times() const { return times_; }
+  Shape shape() const { return shape_; }
+  // Whether its value may change at once, at a key.
+  bool jumps() const { return jumps_; }
+  // Whether it moves before its first key or after its last.
+  bool extrapolates() const { return before_.mode != 'C' || after_.mode != 'C'; }
+
+  // Takes constant time when calls move forwards in small steps. Not for several threads.
+  double At(Ticks time) const;
+  // Appends the times from `first` to `last` at which its keys repeat.
+  absl::Status AddRepeats(Ticks first, Ticks last, Objects& objects, std::vector<Ticks>& times) const;
+
+ private:
+  enum class Kind : uint8_t { kHold, kHoldNext, kLine, kCubic, kWeighted };
+
+  // From one key to the next. Slopes are per second, and weights are shares of its length.
+  struct Span {
+    float out_slope = 0;
+    float in_slope = 0;
+    float out_weight = 1.0F / 3;
+    float in_weight = 1.0F / 3;
+    Kind kind = Kind::kLine;
+  };
+
+  struct Extrapolation {
+    // Constant, Keep the slope, Repeat, Mirror, or repeat and Add.
+    char mode = 'C';
+    // Negative for no end.
+    int64_t repeats = -1;
+
+    bool cycles() const { return mode != 'C' && mode != 'K'; }
+  };
+
+  friend class CurveReader;
+
+  double Within(Ticks time) const;
+  double Beyond(Ticks time) const;
+
+  std::vector<Ticks> times_;
+  std::vector<double> values_;
+  // Empty if all are lines.
+  std::vector<Span> spans_;
+  Extrapolation before_;
+  Extrapolation after_;
+  double seconds_per_tick_ = 0;
+  Shape shape_ = Shape::kConstant;
+  bool jumps_ = false;
+  // The key that the last call found.
+  mutable size_t key_ = 0;
+};
+
+}  // namespace keyreel::fbx_in

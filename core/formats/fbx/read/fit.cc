@@ -1,0 +1,313 @@
+#include "core/formats/fbx/read/fit.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "core/platform/status.h"
+#include "core/playback/rotation.h"
+#include "keyreel/playback/sampler.h"
+
+namespace keyreel::fbx_in {
+namespace {
+
+// The closest that two keys come, in seconds, so that playback still tells them apart.
+constexpr double kShortestSpan = 4 * kKeyTolerance;
+// A span that turns further, in degrees, is split unseen: whole turns could hide between the times that are tried.
+constexpr double kLongestTurn = 120;
+// A share of a value's size below which a difference is rounding.
+constexpr double kRounding = 1e-7;
+
+Ticks ShortestSpan(const Timeline& timeline) {
+  return static_cast<Ticks>(kShortestSpan * static_cast<double>(timeline.second));
+}
+
+// The work in one key, for Objects::Spend.
+size_t Cost(const Dependencies& depends) {
+  return std::max<size_t>(depends.contributions, 1) * (depends.shape == Shape::kOther ? 2 : 1);
+}
+
+double Largest(const glm::dvec4& value) {
+  const glm::dvec4 size = glm::abs(value);
+  return std::max({size.x, size.y, size.z, size.w});
+}
+
+double Turn(const Sample& from, const Sample& to) {
+  const glm::dvec3 turn = glm::abs(to.winding - from.winding);
+  return turn.x + turn.y + turn.z;
+}
+
+struct Point : Sample {
+  Ticks time = 0;
+};
+
+// A cubic between two points, as its departure from the line between them.
+struct Cubic {
+  glm::dvec4 from;
+  glm::dvec4 rise;
+  // By how much the slopes at its start and end, per span, exceed and fall short of `rise`.
+  glm::dvec4 early;
+  glm::dvec4 late;
+
+  glm::dvec4 At(double t) const { return from + t * (rise + (1 - t) * ((1 - t) * early + t * late)); }
+};
+
+class Fitter {
+ public:
+  Fitter(int width, Motion motion, const Dependencies& depends, double tolerance, const Timeline& timeline,
+         Objects& objects)
+      : width_(width),
+        rotation_(width == kRotationWidth),
+        motion_(motion),
+        shape_(depends.shape),
+        jumps_(std::any_of(depends.curves.begin(), depends.curves.end(), [](auto* curve) { return curve->jumps(); })),
+        cost_(Cost(depends)),
+        tolerance_(tolerance),
+        shortest_(ShortestSpan(timeline)),
+        timeline_(timeline),
+        objects_(objects) {}
+
+  absl::StatusOr<TrackPtr> Run(const std::vector<Ticks>& ticks) && {
+    times_.reserve(ticks.size());
+    keys_.values.reserve(ticks.size() * width_);
+    keys_.easings.reserve(ticks.size());
+    Append(At(ticks[0]));
+    for (size_t key = 1; key < ticks.size(); ++key) {
+      if (shape_ == Shape::kConstant) {
+        Append({last_, ticks[key]});
+      } else {
+        KEYREEL_RETURN_IF_ERROR(jumps_ ? FollowJumps(At(ticks[key])) : Follow(At(ticks[key])));
+      }
+    }
+    return Finish();
+  }
+
+ private:
+  Point At(Ticks time) const { return Aligned({motion_(time), time}); }
+
+  // Of the two quaternions for a rotation, takes the one nearer the last key.
+  Point Aligned(Point point) const {
+    if (rotation_ && glm::dot(point.value, last_.value) < 0) point.value = -point.value;
+    return point;
+  }
+
+  // False too if the distance is not a number, as more keys would not help.
+  bool Differ(const glm::dvec4& wanted, const glm::dvec4& got, double tolerance) const {
+    if (rotation_) return 2 * glm::distance(wanted, glm::normalize(got)) > tolerance;
+    return glm::distance(wanted, got) > std::max(tolerance, kRounding * Largest(wanted));
+  }
+
+  void Store(const glm::dvec4& value, std::vector<float>& numbers, size_t key) const {
+    for (int part = 0; part < width_; ++part) {
+      // Adding 0 turns -0 into 0. Track::Create refuses what is too large.
+      const bool fits = std::abs(value[part]) <= std::numeric_limits<float>::max();
+      numbers[key * width_ + part] = fits ? static_cast<float>(value[part] + 0.0) : HUGE_VALF;
+    }
+  }
+
+  // Adds a key that is reached with `easing`.
+  void Append(const Point& point, v1::Easing easing = v1::EASING_LINEAR) {
+    if (!times_.empty()) keys_.easings.push_back(easing);
+    times_.push_back(timeline_.Seconds(point.time));
+    keys_.values.resize(times_.size() * width_);
+    Store(point.value, keys_.values, times_.size() - 1);
+    last_ = point;
+  }
+
+  void AppendCubic(const Point& point, const Cubic& cubic) {
+    const double seconds = static_cast<double>(point.time - last_.time) / static_cast<double>(timeline_.second);
+    const auto slope = [&](glm::dvec4 rise) {
+      for (int part = 0; part < width_; ++part) {
+        const double noise = 1e-12 * (std::abs(cubic.from[part]) + std::abs(cubic.rise[part]));
+        if (std::abs(rise[part]) <= noise) rise[part] = 0;
+      }
+      return rise / seconds;
+    };
+    Append(point, v1::EASING_CUBIC);
+    keys_.out_tangents.resize(keys_.values.size());
+    keys_.in_tangents.resize(keys_.values.size());
+    Store(slope(cubic.rise + cubic.early), keys_.out_tangents, times_.size() - 2);
+    Store(slope(cubic.rise - cubic.late), keys_.in_tangents, times_.size() - 1);
+  }
+
+  // As Follow, where the motion may jump just after the last key or just before `end`.
+  absl::Status FollowJumps(const Point& end) {
+    if (end.time - last_.time < 4 * shortest_) {
+      Append(end, v1::EASING_STEP);
+      return absl::OkStatus();
+    }
+    const Point after = At(last_.time + shortest_);
+    const Point before = At(end.time - shortest_);
+    if (after.value == before.value && after.winding == before.winding && IsStill(after, before)) {
+      if (after.value == last_.value || after.value == Aligned(end).value) {
+        Append(end, after.value == last_.value ? v1::EASING_STEP : v1::EASING_ROBLOX_CONSTANT_IN);
+      } else {
+        Append(after, v1::EASING_STEP);
+        Append(Aligned(end), v1::EASING_STEP);
+      }
+      return absl::OkStatus();
+    }
+    // Going on at the pace of the neighbouring moment tells a jump from fast motion.
+    const auto leaps = [&](const Point& edge, const Point& near, Ticks far) {
+      return Differ(Aligned(edge).value, 2.0 * Aligned(near).value - At(far).value, tolerance_ / 4);
+    };
+    if (leaps(last_, after, after.time + shortest_)) Append(after, v1::EASING_STEP);
+    if (!leaps(end, before, before.time - shortest_)) return Follow(end);
+    KEYREEL_RETURN_IF_ERROR(Follow(before));
+    Append(Aligned(end), v1::EASING_STEP);
+    return absl::OkStatus();
+  }
+
+  bool IsStill(const Point& from, const Point& to) const {
+    const Ticks third = (to.time - from.time) / 3;
+    return At(from.time + third).value == from.value && At(to.time - third).value == from.value;
+  }
+
+  // Adds keys from the last up to `end`: a line if that will do, or else a cubic, or else each half in turn.
+  absl::Status Follow(Point end) {
+    end = Aligned(end);
+    const Ticks length = end.time - last_.time;
+    if (length < 4 * shortest_ || (shape_ == Shape::kStraight && IsSurelyStraight(end))) {
+      Append(end);
+      return absl::OkStatus();
+    }
+    const Point first = At(last_.time + length / 3);
+    const Point second = At(end.time - length / 3);
+    const double turn = Turn(last_, first) + Turn(first, second) + Turn(second, end);
+    if (!(turn > kLongestTurn) && AppendSpan(first, second, end, glm::radians(turn))) return absl::OkStatus();
+    KEYREEL_RETURN_IF_ERROR(objects_.Spend(2 * cost_));
+    KEYREEL_RETURN_IF_ERROR(Follow(At(last_.time + length / 2)));
+    return Follow(end);
+  }
+
+  // Steady turns about several axes stray from slerp by at most an eighth of the products of their angles.
+  bool IsSurelyStraight(const Point& end) const {
+    if (!rotation_) return true;
+    const glm::dvec3 turn = glm::radians(glm::abs(end.winding - last_.winding));
+    return Turn(last_, end) <= kLongestTurn && turn.x * turn.y + turn.y * turn.z + turn.z * turn.x <= 6 * tolerance_;
+  }
+
+  glm::dvec4 Line(const Point& end, double t) const {
+    if (!rotation_) return glm::mix(last_.value, end.value, t);
+    const glm::dvec4& a = last_.value;
+    const glm::dvec4& b = end.value;
+    const glm::dquat turned = Slerp({a.w, a.x, a.y, a.z}, {b.w, b.x, b.y, b.z}, t);
+    return {turned.x, turned.y, turned.z, turned.w};
+  }
+
+  // Reaches `end` in one span if that is close enough. `first` and `second` divide it into thirds.
+  bool AppendSpan(const Point& first, const Point& second, const Point& end, double radians) {
+    const auto length = static_cast<double>(end.time - last_.time);
+    const double t = static_cast<double>(first.time - last_.time) / length;
+    // An error is up to 1.3 times what the thirds show. Only a rotation has no exact form to keep.
+    const double slack = rotation_ ? 0.7 * tolerance_ : 0;
+    if (!Differ(first.value, Line(end, t), slack) && !Differ(second.value, Line(end, 1 - t), slack) &&
+        Stays(end, radians, [&](double at) { return Line(end, at); })) {
+      Append(end);
+      return true;
+    }
+    Cubic cubic{last_.value, end.value - last_.value};
+    const glm::dvec4 near = (first.value - cubic.from - t * cubic.rise) / (t * (1 - t));
+    const glm::dvec4 far = (second.value - cubic.from - (1 - t) * cubic.rise) / (t * (1 - t));
+    cubic.early = ((1 - t) * near - t * far) / (1 - 2 * t);
+    cubic.late = ((1 - t) * far - t * near) / (1 - 2 * t);
+    if (!Stays(end, radians, [&](double at) { return cubic.At(at); })) return false;
+    AppendCubic(end, cubic);
+    return true;
+  }
+
+  // Whether `guess`, which is close at the thirds of the span, is so everywhere. Over it, angles turn by `radians`.
+  template <typename Guess>
+  bool Stays(const Point& end, double radians, const Guess& guess) const {
+    static constexpr std::array<double, 3> kFew = {0.125, 0.875, 0.5};
+    // A weighted tangent can put all of a span's motion close to one end.
+    static constexpr std::array<double, 13> kMany = {0.125, 0.875, 0.5,  0.05, 0.95,  0.22, 0.78,
+                                                     0.42,  0.58,  0.01, 0.99, 0.001, 0.999};
+    if (shape_ != Shape::kOther) {
+      if (!rotation_) return true;
+      // What a cubic misses is of the fourth order in steady angles, and of the second in cubic ones.
+      const double square = radians * radians;
+      if ((shape_ == Shape::kStraight ? square * square / 1000 : square / 16) <= 0.25 * tolerance_) return true;
+    }
+    const auto length = static_cast<double>(end.time - last_.time);
+    for (const double share : shape_ == Shape::kOther ? absl::MakeConstSpan(kMany) : absl::MakeConstSpan(kFew)) {
+      const auto since = static_cast<Ticks>(share * length);
+      const glm::dvec4 wanted = At(last_.time + since).value;
+      if (Differ(wanted, guess(static_cast<double>(since) / length), 0.8 * tolerance_)) return false;
+    }
+    return true;
+  }
+
+  absl::StatusOr<TrackPtr> Finish() {
+    keys_.easings.push_back(keys_.easings.empty() ? v1::EASING_LINEAR : keys_.easings.back());
+    if (!keys_.in_tangents.empty()) {
+      keys_.in_tangents.resize(keys_.values.size());
+      keys_.out_tangents.resize(keys_.values.size());
+    }
+    keys_.times = KeyTimes::Listed(std::move(times_), timeline_.rate);
+    return Track::Create(width_, std::move(keys_));
+  }
+
+  const int width_;
+  const bool rotation_;
+  const Motion motion_;
+  const Shape shape_;
+  const bool jumps_;
+  const size_t cost_;
+  const double tolerance_;
+  const Ticks shortest_;
+  const Timeline& timeline_;
+  Objects& objects_;
+  Point last_;
+  std::vector<double> times_;
+  Keys keys_;
+};
+
+}  // namespace
+
+double Timeline::Seconds(Ticks time) const {
+  const double seconds = static_cast<double>(time - start) / static_cast<double>(second);
+  const double framed = rate.Seconds(static_cast<int64_t>(seconds * rate.PerSecond() + std::copysign(0.5, seconds)));
+  return std::abs(framed - seconds) <= kKeyTolerance / 2 ? framed : seconds;
+}
+
+absl::StatusOr<std::vector<Ticks>> KeyTicks(const Dependencies& depends, const Timeline& timeline, Objects& objects) {
+  std::vector<Ticks> ticks;
+  const Curve* previous = nullptr;
+  bool sorted = true;
+  for (const Curve* curve : depends.curves) {
+    KEYREEL_RETURN_IF_ERROR(objects.Spend(1 + curve->times().size() / 4));
+    if (previous && previous->times() == curve->times()) continue;
+    sorted = !previous;
+    ticks.insert(ticks.end(), curve->times().begin(), curve->times().end());
+    previous = curve;
+  }
+  if (ticks.empty()) return std::vector<Ticks>{timeline.start};
+  const Ticks first = std::min(timeline.start, *std::min_element(ticks.begin(), ticks.end()));
+  const Ticks last = std::max(timeline.stop, *std::max_element(ticks.begin(), ticks.end()));
+  for (const Curve* curve : depends.curves) {
+    if (!curve->extrapolates()) continue;
+    sorted = false;
+    ticks.insert(ticks.end(), {first, last});
+    KEYREEL_RETURN_IF_ERROR(curve->AddRepeats(first, last, objects, ticks));
+  }
+  if (!sorted) std::sort(ticks.begin(), ticks.end());
+  // Of keys too close to tell apart the last is kept, as any step among them has happened by then.
+  size_t kept = 0;
+  const Ticks shortest = ShortestSpan(timeline);
+  for (size_t key = 1; key < ticks.size(); ++key) {
+    if (ticks[key] - ticks[kept] > shortest / 2) ++kept;
+    ticks[kept] = ticks[key];
+  }
+  ticks.resize(kept + 1);
+  KEYREEL_RETURN_IF_ERROR(objects.Spend(ticks.size() * Cost(depends)));
+  return ticks;
+}
+
+absl::StatusOr<TrackPtr> Fit(int width, Motion motion, const Dependencies& depends, const std::vector<Ticks>& ticks,
+                             double tolerance, const Timeline& timeline, Objects& objects) {
+  return Fitter(width, motion, depends, tolerance, timeline, objects).Run(ticks);
+}
+
+}  // namespace keyreel::fbx_in
