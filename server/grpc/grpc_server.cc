@@ -12,6 +12,7 @@
 
 #include "core/model/text.h"
 #include "core/platform/status.h"
+#include "grpc/health/v1/health.pb.h"
 #include "server/grpc/services.h"
 
 namespace keyreel {
@@ -57,6 +58,8 @@ GrpcServer::GrpcServer(Library& library)
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Library& library, const std::string& host, int port) {
   static std::once_flag plugins;
   std::call_once(plugins, [] {
+    // Naming one of the health messages links them in, where reflection finds them.
+    grpc::health::v1::HealthCheckRequest::descriptor();
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   });

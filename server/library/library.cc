@@ -69,9 +69,9 @@ absl::StatusOr<Digests> FindMissing(const Visit& visit, const v1::Publish& reque
 
 template <typename Work>
 auto Library::Transact(Access access, const Work& work) {
-  // The time is read inside, so that it follows the order of the writes.
   return store_.database().Get(access, [&](Transaction& transaction) {
-    return work(Visit{transaction, store_, options_.clock()});
+    // The time is read inside, so that it follows the order of the writes, and only as finely as it is stored.
+    return work(Visit{transaction, store_, absl::FromUnixMicros(absl::ToUnixMicros(options_.clock()))});
   });
 }
 

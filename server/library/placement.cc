@@ -4,6 +4,7 @@
 
 #include "core/model/digests.h"
 #include "core/model/manifest.h"
+#include "core/model/messages.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/bind.h"
 
@@ -74,6 +75,39 @@ absl::Status AddRestTracks(const Skeleton& from, const Skeleton& to, Spool& spoo
 }
 
 }  // namespace
+
+absl::StatusOr<Rig> GetCaughtUpRig(const Visit& visit, Pin pinned) {
+  KEYREEL_ASSIGN_OR_RETURN(Rig rig, GetRig(visit, pinned));
+  if (rig.row.version == rig.row.asset.head) return rig;
+  KEYREEL_ASSIGN_OR_RETURN(const Rig newest, GetRig(visit, {pinned.asset, 0}));
+  if (newest.skeleton.placeholder != rig.skeleton.placeholder || !CheckFit(rig.skeleton, newest.skeleton).ok())
+    return rig;
+  JointIndex index = IndexJoints(rig.skeleton);
+  for (Joint joint : newest.skeleton.joints) {
+    if (!index.emplace(joint.name, rig.skeleton.joints.size()).second) continue;
+    if (joint.parent != Joint::kNoParent) joint.parent = index.at(newest.skeleton.joints[joint.parent].name);
+    rig.skeleton.joints.push_back(std::move(joint));
+  }
+  rig.skeleton.sockets = newest.skeleton.sockets;
+  rig.row = newest.row;
+  return rig;
+}
+
+absl::Status ForgetLaterJoints(const Visit& visit, Pin pinned, Skeleton& uploaded, v1::Manifest& manifest) {
+  KEYREEL_ASSIGN_OR_RETURN(Skeleton original, GetSkeleton(visit.transaction, pinned));
+  if (uploaded.joints.size() <= original.joints.size()) return absl::OkStatus();
+  KEYREEL_ASSIGN_OR_RETURN(const Rig fetched, GetCaughtUpRig(visit, pinned));
+  if (uploaded != fetched.skeleton) return absl::OkStatus();
+  original.sockets.clear();
+  v1::Manifest without = manifest;
+  *without.mutable_skeleton()->mutable_skeleton() = ToMessage(original);
+  PinJoints(original, *without.mutable_clip());
+  if (ValidateOutline(without).ok()) {
+    uploaded = std::move(original);
+    manifest = std::move(without);
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<Rig> RequireRig(const Visit& visit, absl::string_view id, const Skeleton& uploaded) {
   KEYREEL_ASSIGN_OR_RETURN(const VersionRow named, LookUpVersion(visit, id));

@@ -14,6 +14,14 @@ struct Rig {
   Skeleton skeleton;
 };
 
+// The pinned joints and rest pose, with the sockets of the newest version and the joints that were added since, if that
+// version still has all of them. `row` is the version that supplied those.
+absl::StatusOr<Rig> GetCaughtUpRig(const Visit& visit, Pin pinned);
+
+// If a clip comes back with just the joints that GetCaughtUpRig gave it, and uses none of the later ones, takes those
+// off `uploaded` and `manifest` again, so that fetching and uploading it changes nothing.
+absl::Status ForgetLaterJoints(const Visit& visit, Pin pinned, Skeleton& uploaded, v1::Manifest& manifest);
+
 // The skeleton that `id` is, or is on, if `uploaded` fits it.
 absl::StatusOr<Rig> RequireRig(const Visit& visit, absl::string_view id, const Skeleton& uploaded);
 

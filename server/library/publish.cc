@@ -128,6 +128,9 @@ class Publisher {
   }
 
   absl::Status ChooseRig() {
+    if (inherits() && manifest_.has_clip()) {
+      KEYREEL_RETURN_IF_ERROR(ForgetLaterJoints(visit_, previous_->skeleton, uploaded_, manifest_));
+    }
     std::optional<Rig> found;
     if (request_.skeleton().empty()) {
       const bool needs_rest = !manifest_.has_clip() || manifest_.clip().outline().tracks_start_at_first_key();

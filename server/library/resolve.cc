@@ -4,7 +4,7 @@
 #include "core/model/mesh_rules.h"
 #include "core/model/messages.h"
 #include "core/platform/status.h"
-#include "keyreel/edit/bind.h"
+#include "server/library/placement.h"
 
 namespace keyreel {
 namespace {
@@ -31,29 +31,10 @@ absl::Status IncludeMesh(const Visit& visit, Pin pin, const Skeleton& skeleton, 
   return Include(visit, row, part, resolved);
 }
 
-// Gives `pinned` the sockets of `newest`, which it fits, and the joints that were added since.
-void CatchUp(Skeleton& pinned, const Skeleton& newest) {
-  JointIndex index = IndexJoints(pinned);
-  for (Joint joint : newest.joints) {
-    if (!index.emplace(joint.name, pinned.joints.size()).second) continue;
-    if (joint.parent != Joint::kNoParent) joint.parent = index.at(newest.joints[joint.parent].name);
-    pinned.joints.push_back(std::move(joint));
-  }
-  pinned.sockets = newest.sockets;
-}
-
 // For a clip or a mesh.
 absl::Status IncludeCharacter(const Visit& visit, const VersionRow& row, Resolved& resolved) {
-  KEYREEL_ASSIGN_OR_RETURN(Skeleton skeleton, GetSkeleton(visit.transaction, row.skeleton));
-  KEYREEL_ASSIGN_OR_RETURN(VersionRow supplier, GetVersion(visit.transaction, row.skeleton));
-  if (supplier.version != supplier.asset.head) {
-    const Pin head = {supplier.asset.id, supplier.asset.head};
-    KEYREEL_ASSIGN_OR_RETURN(const Skeleton newest, GetSkeleton(visit.transaction, head));
-    if (newest.placeholder == skeleton.placeholder && CheckFit(skeleton, newest).ok()) {
-      CatchUp(skeleton, newest);
-      KEYREEL_ASSIGN_OR_RETURN(supplier, GetVersion(visit.transaction, head));
-    }
-  }
+  KEYREEL_ASSIGN_OR_RETURN(const Rig rig, GetCaughtUpRig(visit, row.skeleton));
+  const auto& [supplier, skeleton] = rig;
   resolved.response.set_newest_skeleton(VersionId(supplier.asset.id, supplier.version));
   *resolved.response.mutable_manifest()->mutable_skeleton()->mutable_skeleton() = ToMessage(skeleton);
   if (row.asset.type == v1::ASSET_TYPE_MESH) return absl::OkStatus();

@@ -42,6 +42,15 @@ Row ReadRow(sqlite3_stmt* statement) {
   return Row(std::move(columns));
 }
 
+// SQLite knows only ENOSPC as a full disk, and after a failed commit only the log's file knows the cause.
+bool IsOverQuota(sqlite3* handle) {
+  int cause = sqlite3_system_errno(handle);
+  sqlite3_file* log = nullptr;
+  sqlite3_file_control(handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+  if (log != nullptr && log->pMethods != nullptr) log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &cause);
+  return cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(const std::filesystem::path& path,
@@ -63,10 +72,8 @@ SqliteConnection::~SqliteConnection() {
 }
 
 absl::Status SqliteConnection::Error(int code) const {
-  const char* cause = sqlite3_errmsg(handle_);
-  const int system_error = sqlite3_system_errno(handle_);
-  const bool no_room = system_error == ENOSPC || system_error == EDQUOT || system_error == EFBIG;
-  if (code == SQLITE_FULL || (code == SQLITE_IOERR && no_room)) return DiskFull();
+  const std::string cause = sqlite3_errmsg(handle_);
+  if (code == SQLITE_FULL || (code == SQLITE_IOERR && IsOverQuota(handle_))) return DiskFull();
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
     return absl::DataLossError(absl::StrCat("the store is damaged (", cause, "). Restore it from a backup."));
   }

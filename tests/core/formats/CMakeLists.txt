@@ -1,0 +1,1 @@
+keyreel_test(import_options_test SOURCES import_options_test.cc selection_test.cc PRIVATE keyreel_document keyreel_edit)

@@ -1,0 +1,48 @@
+#include "tests/server/test_server.h"
+
+#include <random>
+
+#include "core/model/address.h"
+#include "tests/support/matchers.h"
+#include "tests/support/samples.h"
+
+namespace keyreel {
+
+TestServer::TestServer(uint64_t preview_quota) : preview_quota_(preview_quota) { Start(); }
+
+void TestServer::Stop() {
+  server_.reset();
+  library_.reset();
+  store_.reset();
+}
+
+void TestServer::Start(bool fresh) {
+  store_ = Must(Store::Open(directory_ / std::to_string(fresh ? ++stores_ : stores_)));
+  library_ = std::make_unique<Library>(
+      *store_, LibraryOptions{preview_quota_, [this] { return absl::Now() + absl::Seconds(skipped_seconds_.load()); }});
+  server_ = Must(GrpcServer::Start(*library_, "127.0.0.1", port_));
+  port_ = Must(ParseAddress(server_->address())).port;
+}
+
+ClientOptions TestServer::client_options() const {
+  return {.server = "127.0.0.1:" + std::to_string(port_), .author = "animator", .patience = absl::Milliseconds(200)};
+}
+
+int64_t TestServer::Count(const std::string& sql) {
+  const auto query = [&](Transaction& transaction) { return transaction.Query(sql, {}); };
+  return Must(store_->database().Get(Database::Access::kRead, query)).at(0).Integer(0);
+}
+
+Bundle NoisyBundle(size_t keys, unsigned seed) {
+  Bundle bundle = WaveBundle();
+  std::mt19937 random(seed);
+  for (auto& [target, track] : bundle.clip->tracks) {
+    std::vector<float> values(keys * track->width());
+    for (float& value : values) value = std::uniform_real_distribution<float>(0.1F, 1)(random);
+    track = Must(Track::Create(track->width(), {KeyTimes::Regular(keys, {}), std::move(values)}));
+  }
+  bundle.clip->length = LastKeyTime(*bundle.clip);
+  return bundle;
+}
+
+}  // namespace keyreel
