@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "core/formats/bvh/euler.h"
+#include "core/formats/euler.h"
 #include "core/model/clip_rules.h"
 #include "core/model/text.h"
 #include "keyreel/model/limits.h"

@@ -6,11 +6,11 @@
 #include <glm/geometric.hpp>
 
 #include "core/formats/bvh/bvh.h"
-#include "core/formats/bvh/euler.h"
 #include "core/formats/bvh/hierarchy.h"
 #include "core/formats/bvh/losses.h"
 #include "core/formats/bvh/names.h"
 #include "core/formats/bvh/numbers.h"
+#include "core/formats/euler.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -187,7 +187,7 @@ void AppendRow(const Pose& pose, double unit, std::vector<Node>& nodes, std::str
       AppendPosition(pose[node.joint].translation, unit, out);
       out.push_back(' ');
     }
-    node.angles = bvh::ZxyAngles(glm::dquat(pose[node.joint].rotation), node.angles);
+    node.angles = ZxyAngles(glm::dquat(pose[node.joint].rotation), node.angles);
     for (int channel = 0; channel < 3; ++channel) {
       bvh::AppendAngle(node.angles[channel], out);
       out.push_back(' ');

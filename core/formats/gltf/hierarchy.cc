@@ -9,6 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "core/formats/gltf/extras.h"
 #include "core/formats/gltf/matrices.h"
+#include "core/formats/unique_names.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -18,23 +19,6 @@ namespace {
 
 // A name that is made from a parent's starts afresh past this length, so that deep chains stay short.
 constexpr size_t kLongName = 200;
-
-// Hands out names that differ.
-class Names {
- public:
-  bool Reserve(const std::string& name) { return taken_.insert(name).second; }
-
-  // `name`, or else "name (2)" and so on.
-  std::string Take(const std::string& name) {
-    std::string candidate = name;
-    while (!Reserve(candidate)) candidate = absl::StrCat(name, " (", ++repeats_[name] + 1, ")");
-    return candidate;
-  }
-
- private:
-  absl::flat_hash_set<std::string> taken_;
-  absl::flat_hash_map<std::string, int> repeats_;
-};
 
 class HierarchyReader {
  public:
@@ -199,7 +183,7 @@ class HierarchyReader {
   }
 
   void NameNodes() {
-    Names names;
+    UniqueNames names;
     const auto keep_names = [&](const auto& chosen) {
       for (const int node : result_.order) {
         const std::string& own = model_.nodes[node].name;
@@ -255,7 +239,7 @@ class HierarchyReader {
         ++users[name];
       }
     }
-    Names curves;
+    UniqueNames curves;
     for (const auto& [name, count] : users) {
       if (count == 1) curves.Reserve(name);
     }

@@ -5,6 +5,7 @@
 
 #include <glm/vec4.hpp>
 
+#include "core/formats/span_shape.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -17,27 +18,6 @@ namespace {
 constexpr float kBakeError = 5e-5F;
 constexpr double kShortestPiece = 1e-5;
 constexpr int kMaxHalvings = 16;
-
-enum class Shape { kStraight, kHold, kJumpAtStart, kJumpHalfWay, kCurved };
-
-Shape ShapeOf(v1::Easing easing) {
-  switch (easing) {
-    case v1::EASING_LINEAR:
-    case v1::EASING_ROBLOX_LINEAR_IN:
-    case v1::EASING_ROBLOX_LINEAR_OUT:
-    case v1::EASING_ROBLOX_LINEAR_IN_OUT:
-      return Shape::kStraight;
-    case v1::EASING_STEP:
-    case v1::EASING_ROBLOX_CONSTANT_OUT:
-      return Shape::kHold;
-    case v1::EASING_ROBLOX_CONSTANT_IN:
-      return Shape::kJumpAtStart;
-    case v1::EASING_ROBLOX_CONSTANT_IN_OUT:
-      return Shape::kJumpHalfWay;
-    default:
-      return Shape::kCurved;
-  }
-}
 
 bool IsPlayable(const Track& track, double length) {
   const v1::Easing easing = track.easing(0);
@@ -53,7 +33,7 @@ bool IsPlayable(const Track& track, double length) {
 
 bool OnlyHolds(const Track& track) {
   for (size_t key = 0; key + 1 < track.size(); ++key) {
-    if (ShapeOf(track.easing(key)) != Shape::kHold) return false;
+    if (ShapeOf(track.easing(key)) != SpanShape::kHold) return false;
   }
   return true;
 }
@@ -98,14 +78,15 @@ absl::StatusOr<std::vector<double>> LinearTimes(const Track& track, double first
     const double to = track.times()[key + 1];
     if (to <= first || from >= last) continue;
     times.push_back(from);
-    const Shape shape = ShapeOf(track.easing(key));
-    if (shape != Shape::kCurved && track.value(key) == track.value(key + 1)) continue;
+    const SpanShape shape = ShapeOf(track.easing(key));
+    if (shape != SpanShape::kCurved && track.value(key) == track.value(key + 1)) continue;
     // A jump is as short as single-precision times can tell apart.
     const double jump = std::min(std::max(4 * kKeyTolerance, to * 3e-7), (to - from) / 4);
-    if (shape == Shape::kHold) times.push_back(to - jump);
-    if (shape == Shape::kJumpAtStart) times.push_back(from + jump);
-    if (shape == Shape::kJumpHalfWay) times.insert(times.end(), {(from + to) / 2 - jump, (from + to) / 2 + jump / 2});
-    if (shape == Shape::kCurved) {
+    if (shape == SpanShape::kHold) times.push_back(to - jump);
+    if (shape == SpanShape::kJumpAtStart) times.push_back(from + jump);
+    if (shape == SpanShape::kJumpHalfWay)
+      times.insert(times.end(), {(from + to) / 2 - jump, (from + to) / 2 + jump / 2});
+    if (shape == SpanShape::kCurved) {
       baked = true;
       Subdivide(track, std::max(from, first), std::min(to, last), kMaxHalvings, times);
     }

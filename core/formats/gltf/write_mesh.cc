@@ -9,6 +9,7 @@
 #include "core/formats/gltf/extras.h"
 #include "core/formats/gltf/materials.h"
 #include "core/formats/gltf/matrices.h"
+#include "core/formats/mesh_objects.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
@@ -163,14 +164,6 @@ Json WritePrimitive(const v1::MeshPart& part, const v1::Mesh& mesh, Output& outp
   Json primitive = PrimitiveWriter(std::move(geometry), output).Write(uv_sets);
   if (part.has_material()) primitive["material"] = part.material();
   return primitive;
-}
-
-bool AreOneObject(const v1::MeshPart& a, const v1::MeshPart& b) {
-  const auto same = [](const v1::Morph& x, const v1::Morph& y) {
-    return x.SerializeAsString() == y.SerializeAsString();
-  };
-  return a.name() == b.name() && a.joint() == b.joint() && a.has_skin() == b.has_skin() && a.skin() == b.skin() &&
-         std::equal(a.morphs().begin(), a.morphs().end(), b.morphs().begin(), b.morphs().end(), same);
 }
 
 // Starts a glTF mesh, with no primitives yet, and gives its node.

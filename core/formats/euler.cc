@@ -1,11 +1,11 @@
-#include "core/formats/bvh/euler.h"
+#include "core/formats/euler.h"
 
 #include <cmath>
 
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
-namespace keyreel::bvh {
+namespace keyreel {
 namespace {
 
 // The rounding in a quaternion of floats. Closer to gimbal lock than this, how Z and Y share a turn is only noise.
@@ -41,4 +41,11 @@ glm::dvec3 ZxyAngles(const glm::dquat& rotation, const glm::dvec3& previous) {
   return glm::distance(flipped, previous) < glm::distance(direct, previous) ? flipped : direct;
 }
 
-}  // namespace keyreel::bvh
+glm::dvec3 XyzAngles(const glm::dquat& rotation, const glm::dvec3& previous) {
+  // The mirror that swaps X and Y makes one order the other, and reverses every turn.
+  const glm::dquat mirrored(rotation.w, -rotation.y, -rotation.x, -rotation.z);
+  const glm::dvec3 angles = ZxyAngles(mirrored, {-previous.z, -previous.y, -previous.x});
+  return {-angles[2], -angles[1], -angles[0]};
+}
+
+}  // namespace keyreel
