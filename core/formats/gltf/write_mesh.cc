@@ -175,9 +175,12 @@ size_t AddObject(const v1::MeshPart& part, const JointIndex& joints, Output& out
   Json& node = output.json()["nodes"][index];
   Json mesh = Json::object();
   if (!part.name().empty()) mesh["name"] = part.name();
+  const auto is_named = [](const v1::Morph& morph) { return !morph.name().empty(); };
+  const bool any_named = std::any_of(part.morphs().begin(), part.morphs().end(), is_named);
   for (const v1::Morph& morph : part.morphs()) {
     mesh["weights"].push_back(morph.default_weight());
-    mesh["extras"]["targetNames"].push_back(morph.name());
+    // Blender refuses a file in which a target's name is the empty text.
+    if (any_named) mesh["extras"]["targetNames"].push_back(is_named(morph) ? Json(morph.name()) : Json());
     MakeOurExtras(node)["curves"].push_back(morph.curve());
   }
   node["mesh"] = output.Add("meshes", std::move(mesh));
