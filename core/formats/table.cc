@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "core/formats/bvh/bvh.h"
 #include "core/formats/fbx/read/animation.h"
+#include "core/formats/fbx/write/writer.h"
 #include "core/formats/gltf/gltf.h"
 #include "core/formats/native.h"
 #include "core/platform/file.h"
@@ -27,7 +28,7 @@ struct Format {
 constexpr std::array<Format, 5> kFormats = {{
     {".glb", ReadGltf, WriteGlb},
     {".gltf", ReadGltf, WriteGltf},
-    {".fbx", ReadFbxWithoutMesh, nullptr},
+    {".fbx", ReadFbxWithoutMesh, WriteFbx},
     {".bvh", ReadBvh, WriteBvh},
     {".keyreel", ReadNative, WriteNative},
 }};

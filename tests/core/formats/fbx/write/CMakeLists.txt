@@ -1,0 +1,1 @@
+keyreel_test(fbx_writer_test SOURCES writer_test.cc PRIVATE keyreel_fbx_writer keyreel_playback)
