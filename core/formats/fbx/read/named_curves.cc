@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "core/model/text.h"
+#include "core/model/words.h"
 #include "core/platform/status.h"
 
 namespace keyreel::fbx_in {
@@ -29,9 +30,16 @@ absl::string_view PartLetters(const Property& property) {
 bool IsFlag(const Property& property) { return absl::EqualsIgnoreCase(property.type, "bool"); }
 
 bool IsInteger(const Property& property) {
-  static constexpr std::array<absl::string_view, 10> kTypes = {"int",      "integer",   "enum",  "short", "ushort",
-                                                               "uinteger", "ulonglong", "ktime", "byte",  "ubyte"};
+  static constexpr std::array<absl::string_view, 11> kTypes = {
+      "longlong", "int", "integer", "enum", "short", "ushort", "uinteger", "ulonglong", "ktime", "byte", "ubyte"};
   return absl::c_any_of(kTypes, [&](absl::string_view type) { return absl::EqualsIgnoreCase(property.type, type); });
+}
+
+v1::CurveKind KindCalled(absl::string_view word) {
+  for (const v1::CurveKind kind : {v1::CURVE_KIND_UNSPECIFIED, v1::CURVE_KIND_MORPH, v1::CURVE_KIND_MATERIAL}) {
+    if (EnumWord(kind) == word) return kind;
+  }
+  return v1::CURVE_KIND_ATTRIBUTE;
 }
 
 class CurveAdder {
@@ -70,7 +78,7 @@ class CurveAdder {
     KEYREEL_ASSIGN_OR_RETURN(
         clip_.curves[name], About("curve " + Quoted(name),
                                   Fit(kCurveWidth, motion, depends, ticks, kCurveTolerance, take_.timeline, objects_)));
-    clip_.curve_kinds[name] = kind;
+    if (kind != v1::CURVE_KIND_UNSPECIFIED) clip_.curve_kinds[name] = kind;
     return absl::OkStatus();
   }
 
@@ -90,6 +98,11 @@ class CurveAdder {
     if (absl::c_all_of(parts, [](const LayeredValue& part) { return part.Depends().curves.empty(); })) {
       AddAttribute(node, name, property, parts);
       return absl::OkStatus();
+    }
+    const Binding& binding = take_.bindings.at({node.object, property.name}).front();
+    if (!binding.curve_name.empty() && parts.size() == 1) {
+      const std::string curve = Label(objects_.records().Unescape(binding.curve_name));
+      return AddCurve(names_.Take(curve), KindCalled(binding.curve_kind), parts[0], 1);
     }
     for (size_t part = 0; part < parts.size(); ++part) {
       const std::string curve = absl::StrCat(node.name, ".", name, letters.empty() ? "" : ".", letters.substr(part, 1));

@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "core/formats/fbx/curve_identity.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -95,6 +96,8 @@ class TakeReader {
     Binding binding{&layer};
     const Properties channels(objects_.records(), node.record, nullptr);
     for (const Property& channel : channels.own()) {
+      if (channel.name == kCurveNameProperty) binding.curve_name = channel.value.text;
+      if (channel.name == kCurveKindProperty) binding.curve_kind = channel.value.text;
       if (!channel.value.is_number() || !absl::StartsWith(channel.name, "d|")) continue;
       binding.parts[PartOf(channel.name, property)].still = channel.value.real;
     }
