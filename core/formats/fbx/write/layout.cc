@@ -129,16 +129,20 @@ void PlaceSkins(const v1::Mesh& mesh, Layout& layout) {
 // Blender joins a bone that is bound straight along its parent's Y axis to that parent, and then ignores its
 // translation. Hips above a root would stay still.
 void NudgeSlidingBones(const std::vector<JointUse>& uses, std::vector<Node>& nodes) {
-  for (size_t index = 0; index < uses.size(); ++index) {
+  for (size_t index = 0; index < nodes.size(); ++index) {
     Node& node = nodes[index];
-    if (!uses[index].slides || node.joint.parent == Joint::kNoParent) continue;
+    if (node.joint.parent == Joint::kNoParent) continue;
     const Node& parent = nodes[node.joint.parent];
-    if (parent.kind != NodeKind::kLimb || !gltf::IsUsable(parent.bind)) continue;
+    node.nudge = parent.nudge;
+    const bool slides = node.kind == NodeKind::kLimb && uses[index].slides;
+    if (!slides || parent.kind != NodeKind::kLimb || !gltf::IsUsable(parent.bind)) continue;
     const glm::dvec3 offset(node.bind[3] - parent.bind[3]);
     const double size = kNudge * (glm::length(glm::dvec3(node.bind[3])) + glm::length(offset));
     const glm::dvec3 tail = glm::normalize(glm::dvec3(parent.bind[1])) * glm::length(offset);
-    if (glm::distance(offset - parent.nudge, tail) < size / 2)
-      node.nudge = glm::normalize(glm::dvec3(parent.bind[0])) * size;
+    if (glm::distance(offset, tail) >= size / 2) continue;
+    // Aside and back again in turn, so that a long chain does not drift.
+    const glm::dvec3 aside = glm::normalize(glm::dvec3(parent.bind[0])) * size;
+    node.nudge += glm::dot(node.nudge, aside) > 0 ? -aside : aside;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/formats/fbx/curve_identity.h"
 #include "core/formats/fbx/write/curves.h"
 #include "core/formats/fbx/write/models.h"
 #include "core/formats/fbx/write/tolerances.h"
@@ -55,9 +56,9 @@ class TakeWriter {
     }
     for (const auto& [curve_name, curve] : clip_.curves) {
       const auto morph = channels.find(curve_name);
-      KEYREEL_RETURN_IF_ERROR(About("curve " + Quoted(curve_name),
-                                    morph == channels.end() ? WritePropertyCurve(curve_name, *curve)
-                                                            : WriteMorphCurve(curve_name, *curve, morph->second)));
+      KEYREEL_RETURN_IF_ERROR(About("curve " + Quoted(curve_name), morph == channels.end()
+                                                                       ? WritePropertyCurve(curve_name, *curve)
+                                                                       : WriteMorphCurve(*curve, morph->second)));
       KEYREEL_RETURN_IF_ERROR(records_.status());
     }
     return absl::OkStatus();
@@ -92,11 +93,10 @@ class TakeWriter {
     return absl::OkStatus();
   }
 
-  absl::Status WriteMorphCurve(const std::string& name, const Track& curve, const std::vector<Id>& channels) {
+  absl::Status WriteMorphCurve(const Track& curve, const std::vector<Id>& channels) {
     KEYREEL_ASSIGN_OR_RETURN(const Curves curves, MakeCurves(curve, {kPercent, kCurveTolerance, layout_.frame_rate}));
     for (const Id channel : channels) {
       const Id node = OpenCurveNode("DeformPercent", channel, "DeformPercent");
-      WriteIdentity(name);
       CloseCurveNode(node, curves, {"d|DeformPercent"});
     }
     return absl::OkStatus();
@@ -107,15 +107,10 @@ class TakeWriter {
     const PropertyPlace& place = layout_.curve_properties.at(name);
     const std::string& property = layout_.nodes[place.node].properties[place.property].name;
     const Id node = OpenCurveNode(property, models_[place.node], property);
-    WriteIdentity(name);
+    records_.Property(kCurveNameProperty, "KString", "", "U", name);
+    records_.Property(kCurveKindProperty, "KString", "", "U", EnumWord(KindOfCurve(clip_, name)));
     CloseCurveNode(node, curves, {"d|" + property});
     return absl::OkStatus();
-  }
-
-  // FBX has no place for a curve's own name and kind. Other programs ignore these.
-  void WriteIdentity(const std::string& curve) {
-    records_.Property("KeyreelCurve", "KString", "", "U", curve);
-    records_.Property("KeyreelCurveKind", "KString", "", "U", EnumWord(KindOfCurve(clip_, curve)));
   }
 
   // Leaves its Properties70 open too.
