@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "core/formats/import_options.h"
+#include "core/formats/roblox/roblox.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/model/id.h"
@@ -64,7 +65,18 @@ absl::StatusOr<Source> ReadWithRig(Console& console, const std::string& text, co
     rig = CharacterOf(character);
     reading.rig = &rig;
   }
-  return Read(console, text, reading);
+  KEYREEL_ASSIGN_OR_RETURN(Source source, Read(console, text, reading));
+  if (IsFile(text)) return source;
+  Warnings warnings;
+  KEYREEL_RETURN_IF_ERROR(About(text, ApplyRig(reading, source.document, warnings)));
+  for (const std::string& warning : warnings) console.Warn(absl::StrCat(text, ": ", warning));
+  return source;
+}
+
+// A Pose is in its joint's own axes, so on a Roblox rig those of the clip's bones have to be seen through.
+absl::Status BindTo(const Bundle& character, Document& document, Warnings& warnings) {
+  if (!IsRobloxRig(character.skeleton)) return BindDocument(document, character, warnings);
+  return ApplyRig({.rig = &character}, document, warnings);
 }
 
 absl::Status Pick(Console& console, const v1::ImportOptions& options, bool only_wanted, Source& source) {
@@ -100,7 +112,7 @@ absl::StatusOr<Source> Load(Console& console, const std::string& text, const v1:
   if (!options.skeleton().empty()) {
     KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(console, options.skeleton(), options));
     KEYREEL_RETURN_IF_ERROR(About(absl::StrCat(text, " on ", options.skeleton()),
-                                  BindDocument(source.document, CharacterOf(character), warnings)));
+                                  BindTo(CharacterOf(character), source.document, warnings)));
     source.skeleton_info = character.info;
     source.mesh_is_borrowed = source.document.mesh == character.document.mesh;
   }

@@ -7,8 +7,9 @@ add_subdirectory(bvh)
 add_subdirectory(fbx/read)
 add_subdirectory(fbx/write)
 add_subdirectory(gltf)
+add_subdirectory(roblox)
 
 keyreel_library(formats
   SOURCES native.cc table.cc
   PUBLIC keyreel_document
-  PRIVATE keyreel_bvh keyreel_codec keyreel_fbx_reader keyreel_fbx_writer keyreel_gltf)
+  PRIVATE keyreel_bvh keyreel_codec keyreel_fbx_reader keyreel_fbx_writer keyreel_gltf keyreel_roblox)

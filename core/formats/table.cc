@@ -11,6 +11,7 @@
 #include "core/formats/fbx/write/writer.h"
 #include "core/formats/gltf/gltf.h"
 #include "core/formats/native.h"
+#include "core/formats/roblox/roblox.h"
 #include "core/platform/file.h"
 #include "core/platform/status.h"
 
@@ -25,11 +26,15 @@ struct Format {
   Writer write;
 };
 
-constexpr std::array<Format, 5> kFormats = {{
+constexpr std::array<Format, 9> kFormats = {{
     {".glb", ReadGltf, WriteGlb},
     {".gltf", ReadGltf, WriteGltf},
     {".fbx", ReadFbxWithoutMesh, WriteFbx},
     {".bvh", ReadBvh, WriteBvh},
+    {".rbxm", ReadRoblox, WriteRbxm},
+    {".rbxmx", ReadRoblox, WriteRbxmx},
+    {".rbxl", ReadRoblox, nullptr},
+    {".rbxlx", ReadRoblox, nullptr},
     {".keyreel", ReadNative, WriteNative},
 }};
 
@@ -76,8 +81,12 @@ absl::StatusOr<Document> ReadDocument(const fs::path& path, const ReadOptions& o
   KEYREEL_ASSIGN_OR_RETURN(const Format format, FormatOf(path));
   if (file->size() == 0) return Invalid(path.string(), ": the file is empty. Copy or export it again.");
   Warnings found;
-  absl::StatusOr<Document> document = format.read(*file, path, options, found);
+  const bool rig_after = format.read != ReadRoblox && (options.rig != nullptr || !options.import.rig().empty());
+  ReadOptions reading = options;
+  reading.mesh |= rig_after;
+  absl::StatusOr<Document> document = format.read(*file, path, reading, found);
   KEYREEL_RETURN_IF_ERROR(AboutFile(path, document.ok() ? Validate(*document) : document.status()));
+  if (rig_after) KEYREEL_RETURN_IF_ERROR(AboutFile(path, ApplyRig(options, *document, found)));
   AddWarnings(path, found, warnings);
   return document;
 }
