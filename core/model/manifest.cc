@@ -17,9 +17,9 @@ namespace {
 
 using Payloads = absl::flat_hash_map<std::string, Payload>;
 
-void Refer(v1::BlobRef& blob, const std::string& digest, Payload payload, Payloads& payloads) {
+void Refer(v1::BlobRef& blob, const std::string& digest, const Payload& payload, Payloads& payloads) {
   blob.set_digest(digest);
-  payloads.emplace(digest, std::move(payload));
+  payloads.emplace(digest, payload);
 }
 
 v1::MeshManifest SplitMesh(const MeshPtr& mesh, Payloads& payloads) {
