@@ -8,7 +8,8 @@ if [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
 Usage: $0 [SECONDS [NAME_fuzzer...]]
 
 Builds the fuzz targets with sanitizers, and runs each (or those named) for SECONDS, 60 by default.
-Each keeps the inputs that it has learnt from in build-fuzz/inputs/NAME_fuzzer. Real files put there are a head start.
+Each starts from files that our writers make, and keeps what it learns in build-fuzz/inputs/NAME_fuzzer. Real files put
+there are a head start.
 END
   exit 2
 fi
@@ -20,6 +21,25 @@ fi
 deploy/install-packages.sh deploy/packages.txt deploy/packages-fuzz.txt
 cmake --preset fuzz --log-level=WARNING
 cmake --build build-fuzz --target "${fuzzers[@]}"
+
+cmake --preset default --log-level=WARNING
+cmake --build build --target keyreel keyreel-mannequin
+build/bin/keyreel-mannequin build-fuzz/walk.keyreel
+
+# Usage: seed NAME EXTENSION...
+seed() {
+  local extension inputs=build-fuzz/inputs/$1_fuzzer
+  mkdir -p "$inputs"
+  for extension in "${@:2}"; do
+    build/bin/keyreel convert build-fuzz/walk.keyreel --range 0:2 --no-mesh -o "$inputs/step.$extension" &>/dev/null
+    build/bin/keyreel convert build-fuzz/walk.keyreel --no-bone-tracks --no-mesh -o "$inputs/still.$extension" &>/dev/null
+  done
+}
+seed bvh bvh
+seed fbx fbx
+seed gltf glb gltf
+seed keyreel_file keyreel
+seed roblox rbxm rbxmx
 
 status=0
 for fuzzer in "${fuzzers[@]}"; do
