@@ -1,5 +1,5 @@
 keyreel_library(document
-  SOURCES document.cc euler.cc frame_rate.cc import_options.cc reimport.cc selection.cc
+  SOURCES bind_pose.cc document.cc euler.cc frame_rate.cc import_options.cc node_names.cc reimport.cc selection.cc
   PUBLIC keyreel_model keyreel_platform
   PRIVATE keyreel_edit absl::cord)
 

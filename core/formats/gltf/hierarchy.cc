@@ -5,10 +5,9 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
-#include "absl/strings/escaping.h"
 #include "core/formats/gltf/extras.h"
-#include "core/formats/gltf/matrices.h"
+#include "core/formats/matrices.h"
+#include "core/formats/node_names.h"
 #include "core/formats/unique_names.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
@@ -16,9 +15,6 @@
 
 namespace keyreel::gltf {
 namespace {
-
-// A name that is made from a parent's starts afresh past this length, so that deep chains stay short.
-constexpr size_t kLongName = 200;
 
 class HierarchyReader {
  public:
@@ -170,38 +166,14 @@ class HierarchyReader {
     }
   }
 
-  std::string MakeUpName(int node, int place) const {
-    const std::string& own = model_.nodes[node].name;
-    const int parent = nodes_[node].parent;
-    if (parent == Node::kNone) return own.empty() ? absl::StrCat("node", place) : own;
-    const std::string& above = nodes_[parent].name;
-    std::string name = own.empty() ? absl::StrCat(above, ".", place) : absl::StrCat(above, "/", own);
-    if (name.size() <= kLongName) return name;
-    if (!own.empty()) return own;
-    CanonicalHash hash(name);
-    return "node-" + absl::BytesToHexString(hash.Finish().substr(0, 4));
-  }
-
   void NameNodes() {
-    UniqueNames names;
-    const auto keep_names = [&](const auto& chosen) {
-      for (const int node : result_.order) {
-        const std::string& own = model_.nodes[node].name;
-        if (chosen(uses_[node]) && !own.empty() && names.Reserve(own)) nodes_[node].name = own;
-      }
-    };
-    keep_names([](const Use& use) { return use.joint && use.in_skin; });
-    keep_names([](const Use& use) { return use.joint; });
-    keep_names([](const Use&) { return true; });
-    // Joints count their places first, so that leaving a camera or a mesh out of a file renames none.
-    absl::flat_hash_map<int, int> children;
-    for (const bool joints : {true, false}) {
-      for (const int node : result_.order) {
-        if (uses_[node].joint != joints) continue;
-        const int place = children[nodes_[node].parent]++;
-        if (nodes_[node].name.empty()) nodes_[node].name = names.Take(MakeUpName(node, place));
-      }
+    std::vector<NodeToName> given;
+    given.reserve(nodes_.size());
+    for (size_t node = 0; node < nodes_.size(); ++node) {
+      given.push_back({model_.nodes[node].name, nodes_[node].parent, uses_[node].joint, uses_[node].in_skin});
     }
+    std::vector<std::string> names = UniqueNodeNames(given, result_.order);
+    for (const int node : result_.order) nodes_[node].name = std::move(names[node]);
   }
 
   absl::Status BuildSkeleton() {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "absl/functional/function_ref.h"
-#include "core/formats/gltf/matrices.h"
 #include "core/formats/gltf/playable.h"
+#include "core/formats/matrices.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"

@@ -8,7 +8,7 @@
 #include "core/formats/gltf/conform.h"
 #include "core/formats/gltf/extras.h"
 #include "core/formats/gltf/materials.h"
-#include "core/formats/gltf/matrices.h"
+#include "core/formats/matrices.h"
 #include "core/formats/mesh_objects.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"

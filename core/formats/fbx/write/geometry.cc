@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/formats/fbx/write/materials.h"
-#include "core/formats/gltf/matrices.h"
+#include "core/formats/matrices.h"
 
 namespace keyreel::fbx_writer {
 namespace {
@@ -268,7 +268,7 @@ class ObjectWriter {
     records_.Leaf("Indexes", influence.vertices);
     records_.Leaf("Weights", influence.weights);
     records_.Leaf("Transform", InCentimetres(from_world * node_.rest));
-    const glm::dmat4 bind = gltf::IsUsable(from_world) ? glm::inverse(from_world) : bone.bind;
+    const glm::dmat4 bind = IsUsable(from_world) ? glm::inverse(from_world) : bone.bind;
     records_.Leaf("TransformLink", InCentimetres(bind, bone.nudge));
     if (bone.armature != Joint::kNoParent) {
       records_.Leaf("TransformAssociateModel", InCentimetres(layout_.nodes[bone.armature].bind));

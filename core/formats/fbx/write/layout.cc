@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "core/formats/fbx/write/user_properties.h"
-#include "core/formats/gltf/matrices.h"
+#include "core/formats/matrices.h"
 #include "core/formats/mesh_objects.h"
 #include "core/formats/unique_names.h"
 #include "core/model/text.h"
@@ -115,12 +115,12 @@ void PlaceSkins(const v1::Mesh& mesh, Layout& layout) {
     PlacedSkin& placed = layout.skins.emplace_back();
     for (const std::string& joint : skin.joints()) placed.nodes.push_back(layout.joints.at(joint));
     const glm::dmat4 to_world = layout.nodes[placed.nodes.front()].rest * InverseBind(skin, 0);
-    if (gltf::IsUsable(to_world) && !IsNear(to_world, placed.to_world)) placed.to_world = to_world;
+    if (IsUsable(to_world) && !IsNear(to_world, placed.to_world)) placed.to_world = to_world;
     const glm::dmat4 to_vertices = glm::inverse(placed.to_world);
     for (int joint = 0; joint < skin.joints_size(); ++joint) {
       const glm::dmat4& from_world = placed.from_world.emplace_back(InverseBind(skin, joint) * to_vertices);
       Node& node = layout.nodes[placed.nodes[joint]];
-      if (!gltf::IsUsable(from_world) || !bound.insert(placed.nodes[joint]).second) continue;
+      if (!IsUsable(from_world) || !bound.insert(placed.nodes[joint]).second) continue;
       if (const glm::dmat4 bind = glm::inverse(from_world); !IsNear(bind, node.rest)) node.bind = bind;
     }
   }
@@ -135,7 +135,7 @@ void NudgeSlidingBones(const std::vector<JointUse>& uses, std::vector<Node>& nod
     const Node& parent = nodes[node.joint.parent];
     node.nudge = parent.nudge;
     const bool slides = node.kind == NodeKind::kLimb && uses[index].slides;
-    if (!slides || parent.kind != NodeKind::kLimb || !gltf::IsUsable(parent.bind)) continue;
+    if (!slides || parent.kind != NodeKind::kLimb || !IsUsable(parent.bind)) continue;
     const glm::dvec3 offset(node.bind[3] - parent.bind[3]);
     const double size = kNudge * (glm::length(glm::dvec3(node.bind[3])) + glm::length(offset));
     const glm::dvec3 tail = glm::normalize(glm::dvec3(parent.bind[1])) * glm::length(offset);
@@ -154,7 +154,7 @@ bool HaveSameArrays(const v1::Geometry& a, const v1::Geometry& b) {
 // Whether the joint is just the mesh's own node, as it was in the file that both came from.
 bool CanBeMesh(const Node& node, const JointUse& use, const v1::MeshPart& part) {
   if (node.kind == NodeKind::kMesh || use.skinned || use.has_children || node.joint.name != part.name()) return false;
-  if (part.has_skin()) return !use.animated && gltf::IsUsable(node.rest);
+  if (part.has_skin()) return !use.animated && IsUsable(node.rest);
   // Blender ignores the animation of a mesh within an armature.
   return !use.animated || node.joint.parent == Joint::kNoParent;
 }

@@ -9,7 +9,7 @@
 
 #include "keyreel/model/transform.h"
 
-namespace keyreel::gltf {
+namespace keyreel {
 
 inline glm::dmat4 ToMatrix(const Transform& transform) {
   glm::dmat4 matrix = glm::mat4_cast(glm::normalize(glm::dquat(transform.rotation)));
@@ -62,4 +62,4 @@ inline bool LostShear(const glm::dmat4& matrix, const Transform& transform) {
   return false;
 }
 
-}  // namespace keyreel::gltf
+}  // namespace keyreel
