@@ -85,7 +85,7 @@ if [[ -n $file && ! -f $file ]]; then fail "$file is not a file. Give a glTF, BV
 say "Building (the first time takes several minutes)"
 "$root/deploy/install-packages.sh" "$root/deploy/packages.txt"
 cmake -S "$root" --preset default --log-level=WARNING
-cmake --build "$root/build" --target keyreel keyreel-server keyreel-mannequin
+cmake --build "$root/build" --target keyreel keyreel-convert keyreel-server keyreel-mannequin
 mkdir -p "$work"
 
 say "Starting the server"

@@ -3,7 +3,9 @@ keyreel_library(document
   PUBLIC keyreel_model keyreel_platform
   PRIVATE keyreel_edit absl::cord)
 
+add_subdirectory(assimp)
 add_subdirectory(bvh)
+add_subdirectory(fbx/mesh)
 add_subdirectory(fbx/read)
 add_subdirectory(fbx/write)
 add_subdirectory(gltf)
@@ -12,4 +14,4 @@ add_subdirectory(roblox)
 keyreel_library(formats
   SOURCES native.cc table.cc
   PUBLIC keyreel_document
-  PRIVATE keyreel_bvh keyreel_codec keyreel_fbx_reader keyreel_fbx_writer keyreel_gltf keyreel_roblox)
+  PRIVATE keyreel_assimp keyreel_bvh keyreel_codec keyreel_fbx_mesh keyreel_fbx_writer keyreel_gltf keyreel_roblox)

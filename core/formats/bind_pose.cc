@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/formats/matrices.h"
+#include "core/platform/status.h"
 
 namespace keyreel {
 namespace {
@@ -95,6 +96,24 @@ Skeleton WithBindPose(const Skeleton& held, absl::Span<const SkinBindings> skins
     world.push_back(parent * ToMatrix(joint.rest));
   }
   return skeleton;
+}
+
+absl::StatusOr<std::map<TrackTarget, TrackPtr>> HeldPoseKeys(const Skeleton& held, const Skeleton& bound) {
+  std::map<TrackTarget, TrackPtr> keys;
+  for (size_t index = 0; index < held.joints.size(); ++index) {
+    const Joint& joint = held.joints[index];
+    const auto& [t, r, s] = joint.rest;
+    const Transform& rest = bound.joints[index].rest;
+    std::map<v1::Channel, std::vector<float>> values;
+    if (t != rest.translation) values[v1::CHANNEL_TRANSLATION] = {t.x, t.y, t.z};
+    if (r != rest.rotation) values[v1::CHANNEL_ROTATION] = {r.x, r.y, r.z, r.w};
+    if (s != rest.scale) values[v1::CHANNEL_SCALE] = {s.x, s.y, s.z};
+    for (auto& [channel, value] : values) {
+      TrackPtr& key = keys[{joint.name, channel}];
+      KEYREEL_ASSIGN_OR_RETURN(key, Track::Create(WidthOf(channel), {.values = std::move(value)}));
+    }
+  }
+  return keys;
 }
 
 }  // namespace keyreel

@@ -1,11 +1,13 @@
 // Recovering the pose that skins were bound in from their inverse bind matrices.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include <glm/mat4x4.hpp>
 
 #include "absl/types/span.h"
+#include "keyreel/model/clip.h"
 #include "keyreel/model/skeleton.h"
 
 namespace keyreel {
@@ -25,5 +27,8 @@ struct SkinBindings {
 // `held`, with the bind pose as its rest. The first skin that has a joint decides. A translation, rotation or scale
 // keeps its own bits where the two agree to rounding, or where no skin binds it.
 Skeleton WithBindPose(const Skeleton& held, absl::Span<const SkinBindings> skins);
+
+// One-key tracks that put back in `held` whatever differs in `bound`, which has the same joints.
+absl::StatusOr<std::map<TrackTarget, TrackPtr>> HeldPoseKeys(const Skeleton& held, const Skeleton& bound);
 
 }  // namespace keyreel

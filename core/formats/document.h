@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,7 @@ using Writer = absl::Status (*)(const Document& document, const WriteOptions& op
 
 // Marks an error as being about a line of a text file, from 1, so that the table reports it as FILE:LINE.
 absl::Status AtLine(size_t line, absl::Status status);
+std::optional<size_t> LineOf(const absl::Status& status);
 
 // Puts the file's name, and any line, before an error. Leaves success alone.
 absl::Status AboutFile(const std::filesystem::path& path, const absl::Status& status);

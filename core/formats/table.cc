@@ -6,8 +6,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "core/formats/assimp/assimp.h"
 #include "core/formats/bvh/bvh.h"
-#include "core/formats/fbx/read/animation.h"
+#include "core/formats/fbx/mesh/reader.h"
 #include "core/formats/fbx/write/writer.h"
 #include "core/formats/gltf/gltf.h"
 #include "core/formats/native.h"
@@ -23,20 +24,31 @@ namespace fs = std::filesystem;
 struct Format {
   absl::string_view extension;
   Reader read;
+  // Null for a format that is only read.
   Writer write;
 };
 
-constexpr std::array<Format, 9> kFormats = {{
+constexpr std::array<Format, 14> kFormats = {{
     {".glb", ReadGltf, WriteGlb},
     {".gltf", ReadGltf, WriteGltf},
-    {".fbx", ReadFbxWithoutMesh, WriteFbx},
+    {".fbx", ReadFbx, WriteFbx},
     {".bvh", ReadBvh, WriteBvh},
     {".rbxm", ReadRoblox, WriteRbxm},
     {".rbxmx", ReadRoblox, WriteRbxmx},
     {".rbxl", ReadRoblox, nullptr},
     {".rbxlx", ReadRoblox, nullptr},
+    {".dae", ReadWithAssimp, nullptr},
+    {".x", ReadWithAssimp, nullptr},
+    {".md5mesh", ReadWithAssimp, nullptr},
+    {".md5anim", ReadWithAssimp, nullptr},
+    {".smd", ReadWithAssimp, nullptr},
     {".keyreel", ReadNative, WriteNative},
 }};
+
+std::string Unknown(const fs::path& path) {
+  const std::string extension = absl::AsciiStrToLower(path.extension().string());
+  return extension.empty() ? "has no extension" : absl::StrCat("Keyreel does not know ", extension, " files");
+}
 
 absl::StatusOr<Format> FormatOf(const fs::path& path) {
   const std::string extension = absl::AsciiStrToLower(path.extension().string());
@@ -45,9 +57,20 @@ absl::StatusOr<Format> FormatOf(const fs::path& path) {
   }
   const std::string known = absl::StrJoin(
       kFormats, ", ", [](std::string* out, const Format& format) { absl::StrAppend(out, format.extension); });
-  return Invalid(path.string(), ": ",
-                 extension.empty() ? "has no extension" : absl::StrCat("Keyreel does not know ", extension, " files"),
-                 ". Use one of ", known, ".");
+  return Invalid(path.string(), ": ", Unknown(path), ". Use one of ", known, ".");
+}
+
+absl::StatusOr<Writer> WriterOf(const fs::path& path) {
+  const absl::StatusOr<Format> format = FormatOf(path);
+  if (format.ok() && format->write != nullptr) return format->write;
+  std::vector<absl::string_view> written;
+  for (const Format& other : kFormats) {
+    if (other.write != nullptr) written.push_back(other.extension);
+  }
+  const std::string cause = format.ok()
+                                ? absl::StrCat("Keyreel reads ", format->extension, " files, but does not write them")
+                                : Unknown(path);
+  return Invalid(path.string(), ": ", cause, ". Use one of ", absl::StrJoin(written, ", "), ".");
 }
 
 void AddWarnings(const fs::path& path, const Warnings& from, Warnings& to) {
@@ -70,10 +93,7 @@ absl::Status Validate(const Document& document) {
 
 bool IsReadable(const fs::path& path) { return FormatOf(path).ok(); }
 
-absl::Status CheckWritable(const fs::path& path) {
-  KEYREEL_ASSIGN_OR_RETURN(const Format format, FormatOf(path));
-  return format.write ? absl::OkStatus() : Invalid(path.string(), ": Keyreel reads such files, but cannot write them.");
-}
+absl::Status CheckWritable(const fs::path& path) { return WriterOf(path).status(); }
 
 absl::StatusOr<Document> ReadDocument(const fs::path& path, const ReadOptions& options, Warnings& warnings) {
   KEYREEL_RETURN_IF_ERROR(CheckUnit(options.import.unit()));
@@ -94,12 +114,11 @@ absl::StatusOr<Document> ReadDocument(const fs::path& path, const ReadOptions& o
 absl::Status WriteDocument(const fs::path& path, const Document& document, const WriteOptions& options,
                            Warnings& warnings) {
   KEYREEL_RETURN_IF_ERROR(CheckUnit(options.unit));
-  KEYREEL_RETURN_IF_ERROR(CheckWritable(path));
-  KEYREEL_ASSIGN_OR_RETURN(const Format format, FormatOf(path));
+  KEYREEL_ASSIGN_OR_RETURN(const Writer write, WriterOf(path));
   KEYREEL_RETURN_IF_ERROR(AboutFile(path, Validate(document)));
   KEYREEL_ASSIGN_OR_RETURN(const auto file, OutputFile::Create(path));
   Warnings found;
-  const absl::Status written = format.write(document, options, *file, found);
+  const absl::Status written = write(document, options, *file, found);
   // The file's own errors name it already.
   KEYREEL_RETURN_IF_ERROR(absl::StartsWith(written.message(), path.string()) ? written : AboutFile(path, written));
   KEYREEL_RETURN_IF_ERROR(file->Commit());

@@ -7,6 +7,7 @@ endfunction()
 
 keyreel_package_test(Package.LetsAGamePlayAClipWithoutGrpc game)
 keyreel_package_test(Package.BuildsTheWaveExampleWhichUploadsAndFetches wave)
+keyreel_package_test(Package.FindsKeyreelConvertBesideItEvenThroughALink convert)
 
 # Built here too, so that they get the project's warnings and lint.
 add_library(keyreel_package_users OBJECT game/game.cc "${PROJECT_SOURCE_DIR}/examples/wave/wave.cc")

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs a build, and uses it from a project outside the checkout.
-# Usage: package_test.sh game|wave SOURCE_DIRECTORY BUILD_DIRECTORY
+# Usage: package_test.sh game|wave|convert SOURCE_DIRECTORY BUILD_DIRECTORY
 set -euo pipefail
 project=$1
 source=$2
@@ -56,6 +56,29 @@ wave() {
   expect "$("$bin/keyreel" inspect demo/wave --json)" '"Hello"'
 }
 
+convert() {
+  unset "${!KEYREEL_@}"
+  cat >"$work/prop.dae" <<'END'
+<COLLADA version="1.4.1">
+  <library_geometries><geometry id="g"><mesh>
+    <source id="p"><float_array id="a" count="9">0 0 0 1 0 0 0 1 0</float_array><technique_common>
+      <accessor source="#a" count="3" stride="3"><param name="X"/><param name="Y"/><param name="Z"/></accessor>
+    </technique_common></source>
+    <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+    <triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>
+  </mesh></geometry></library_geometries>
+  <library_visual_scenes>
+    <visual_scene id="s"><node name="Prop"><instance_geometry url="#g"/></node></visual_scene>
+  </library_visual_scenes>
+</COLLADA>
+END
+  ln -s "$bin/keyreel" "$work/link"
+  "$work/link" convert "$work/prop.dae" -o "$work/prop.gltf"
+  expect "$(cat "$work/prop.gltf")" '"POSITION"'
+  rm "$bin/keyreel-convert"
+  expect "$("$work/link" inspect "$work/prop.dae" 2>&1)" 'Install keyreel-convert'
+}
+
 # Moving the installation shows up any absolute path in it.
 cmake --install "$build" --prefix "$work/installed" >/dev/null
 mv "$work/installed" "$work/moved"
@@ -66,5 +89,6 @@ fi
 case $project in
   game) game ;;
   wave) wave ;;
+  convert) convert ;;
   *) exit 2 ;;
 esac

@@ -1,9 +1,9 @@
 #include <exception>
 
+#include "core/formats/bind_pose.h"
 #include "core/formats/gltf/bind_pose.h"
 #include "core/formats/gltf/extras.h"
 #include "core/formats/gltf/gltf.h"
-#include "core/formats/gltf/playable.h"
 #include "core/formats/gltf/read_clips.h"
 #include "core/formats/gltf/read_mesh.h"
 #include "core/model/text.h"
@@ -16,18 +16,9 @@ namespace {
 // Where the nodes are held away from the rest pose, gives each clip a key that holds them there.
 absl::Status KeyHeldPose(Input& input, const Skeleton& held, Document& document) {
   constexpr uint64_t kEntryBytes = 96;
-  std::map<TrackTarget, TrackPtr> keys;
+  KEYREEL_ASSIGN_OR_RETURN(const auto keys, HeldPoseKeys(held, document.skeleton));
   uint64_t bytes = 0;
-  for (size_t joint = 0; joint < held.joints.size(); ++joint) {
-    for (const v1::Channel channel : kChannels) {
-      const Joint& it = held.joints[joint];
-      std::vector<float> value = PartOf(it.rest, channel);
-      if (value == PartOf(document.skeleton.joints[joint].rest, channel)) continue;
-      KEYREEL_ASSIGN_OR_RETURN(TrackPtr key, Track::Create(WidthOf(channel), {.values = std::move(value)}));
-      keys[{it.name, channel}] = std::move(key);
-      bytes += kEntryBytes + it.name.size();
-    }
-  }
+  for (const auto& [target, key] : keys) bytes += kEntryBytes + target.joint.size();
   bool kept = keys.empty();
   for (Clip& clip : document.clips) {
     if (IsEmpty(clip)) continue;

@@ -159,14 +159,18 @@ absl::StatusOr<FbxAnimation> ReadFbxAnimation(const ByteSource& bytes, const Rea
   return fbx_in::Read(objects, options.import);
 }
 
-absl::StatusOr<Document> ReadFbxWithoutMesh(const ByteSource& bytes, const std::filesystem::path& path,
-                                            const ReadOptions& options, Warnings& warnings) {
-  KEYREEL_ASSIGN_OR_RETURN(FbxAnimation animation, ReadFbxAnimation(bytes, options, warnings));
-  for (Clip& clip : animation.document.clips) {
+void NameTakesAfterFile(const std::filesystem::path& path, Document& document) {
+  for (Clip& clip : document.clips) {
     if (!clip.name.empty()) continue;
     clip.name = fbx_in::Label(path.stem().string());
     clip.name_is_provenance = true;
   }
+}
+
+absl::StatusOr<Document> ReadFbxWithoutMesh(const ByteSource& bytes, const std::filesystem::path& path,
+                                            const ReadOptions& options, Warnings& warnings) {
+  KEYREEL_ASSIGN_OR_RETURN(FbxAnimation animation, ReadFbxAnimation(bytes, options, warnings));
+  NameTakesAfterFile(path, animation.document);
   return std::move(animation.document);
 }
 

@@ -73,7 +73,10 @@ struct FbxAnimation {
 // and convert_scene_unit. An error gives a byte offset or, for text, a line. docs/formats/fbx.md has the rules.
 absl::StatusOr<FbxAnimation> ReadFbxAnimation(const ByteSource& bytes, const ReadOptions& options, Warnings& warnings);
 
-// The same as a Reader.
+// Names the clips that have no name.
+void NameTakesAfterFile(const std::filesystem::path& path, Document& document);
+
+// The two as a Reader.
 absl::StatusOr<Document> ReadFbxWithoutMesh(const ByteSource& bytes, const std::filesystem::path& path,
                                             const ReadOptions& options, Warnings& warnings);
 

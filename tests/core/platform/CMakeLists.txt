@@ -1,0 +1,1 @@
+keyreel_test(child_process_test SOURCES child_process_test.cc)
