@@ -182,8 +182,9 @@ class Exports(unittest.TestCase):
         self.check(CORPUS / "gltf/RobotExpressive.glb", (".fbx", ".glb"), "--clip", "Dance")
         self.check(CORPUS / "gltf/AnimatedMorphCube.glb", (".fbx", ".glb"))
         self.check(CORPUS / "gltf/BoxAnimated.glb", (".fbx",))
-        self.check(CORPUS / "fbx/huesitos.fbx", (".fbx", ".glb"), "--no-mesh")
-        self.check(CORPUS / "fbx/ozz_robot.fbx", (".fbx", ".glb"), "--no-mesh")
+        self.check(CORPUS / "fbx/huesitos.fbx", (".fbx", ".glb"))
+        self.check(CORPUS / "fbx/maya_kenney_character_7700_binary.fbx", (".fbx",))
+        self.check(CORPUS / "fbx/ozz_robot.fbx", (".fbx", ".glb"))
         self.check(CORPUS / "cmu/09_01.bvh", (".fbx", ".glb", ".bvh"), "--unit", "0.056444")
 
 

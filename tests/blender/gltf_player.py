@@ -21,7 +21,7 @@ def slerp(a, b, fraction):
 
 
 class Player:
-    """Of the file's first animation, whose keys are linear or stepped."""
+    """Of the file's first animation."""
 
     def __init__(self, path):
         data = path.read_bytes()
@@ -44,11 +44,16 @@ class Player:
         times = self.accessor(sampler["input"])[:, 0]
         values = self.accessor(sampler["output"]).reshape(len(times), -1)
         interpolation = sampler.get("interpolation", "LINEAR")
-        assert interpolation in ("LINEAR", "STEP"), interpolation
+        if interpolation == "CUBICSPLINE":
+            arriving, values, leaving = numpy.hsplit(values, 3)
         key = max(numpy.searchsorted(times, time + 1e-6) - 1, 0)
         if interpolation == "STEP" or key == len(times) - 1 or time <= times[key]:
             return values[key]
         fraction = (time - times[key]) / (times[key + 1] - times[key])
+        if interpolation == "CUBICSPLINE":
+            t, third = fraction, (times[key + 1] - times[key]) / 3
+            return ((1 - t) ** 3 * values[key] + 3 * t * (1 - t) ** 2 * (values[key] + third * leaving[key])
+                    + 3 * t * t * (1 - t) * (values[key + 1] - third * arriving[key + 1]) + t ** 3 * values[key + 1])
         if path == "rotation":
             return slerp(values[key], values[key + 1], fraction)
         return values[key] + fraction * (values[key + 1] - values[key])
