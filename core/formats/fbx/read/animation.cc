@@ -142,6 +142,10 @@ absl::StatusOr<FbxAnimation> Read(Objects& objects, const v1::ImportOptions& opt
     if (status.ok()) status = Validate(clip, skeleton);
     if (!status.ok()) return About("take " + Quoted(take.name), status);
   }
+  const auto has_attributes = [](const Node& node) { return absl::c_any_of(node.properties.own(), IsCustomAttribute); };
+  if (result.document.clips.empty() && absl::c_any_of(hierarchy.nodes, has_attributes)) {
+    objects.Warn("custom attributes are left out, as they belong to clips and it has no takes.");
+  }
   result.has_geometry = absl::c_any_of(hierarchy.models, [](const FbxModel& model) { return model.has_mesh; });
   result.models = std::move(hierarchy.models);
   return result;

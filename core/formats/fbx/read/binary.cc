@@ -40,6 +40,11 @@ size_t ElementBytes(char type) {
   return type == 'l' || type == 'd' ? 8 : 0;
 }
 
+struct Inflated {
+  absl::string_view stored;
+  std::string bytes;
+};
+
 class BinaryRecords final : public Records {
  public:
   explicit BinaryRecords(absl::string_view bytes)
@@ -174,11 +179,13 @@ class BinaryRecords final : public Records {
       const auto field = [&](size_t index) {
         return word == 8 ? Load<uint64_t>(start + 8 * index) : uint64_t{Load<uint32_t>(start + 4 * index)};
       };
-      const uint64_t last = field(0);
+      uint64_t last = field(0);
       const uint64_t value_bytes = field(2);
       const size_t name_bytes = Load<uint8_t>(start + header - 1);
       at += header;
       if (last == 0 && name_bytes == 0) break;
+      // Some writers give no end for a record that has no children.
+      if (last == 0 && value_bytes < end) last = at + name_bytes + value_bytes;
       if (last > bytes_.size()) {
         return DamagedAt(start, absl::StrCat("a record runs to byte ", last, ", but the file ends at ", bytes_.size(),
                                              ": it is cut short or damaged."));
@@ -213,21 +220,26 @@ class BinaryRecords final : public Records {
     if (encoding != 1) return damaged(" has the wrong size or an unknown encoding.");
     if (size > inflatable_) return damaged(" inflates to far more than a file of this size can hold.");
     inflatable_ -= size;
-    if (inflated_.size() < size) inflated_.resize(size);
+    // A baked take has the same times, and so the same bytes, in every curve.
+    Inflated& last = inflated_[value[0] == 'l'];
+    if (last.stored == stored && last.bytes.size() == size) return last.bytes;
+    last.stored = stored;
+    last.bytes.resize(size);
     inflateReset(&stream_);
     stream_.next_in = reinterpret_cast<const Bytef*>(stored.data());
     stream_.avail_in = static_cast<uInt>(stored.size());
-    stream_.next_out = reinterpret_cast<Bytef*>(inflated_.data());
+    stream_.next_out = reinterpret_cast<Bytef*>(last.bytes.data());
     stream_.avail_out = static_cast<uInt>(size);
     if (inflate(&stream_, Z_FINISH) != Z_STREAM_END || stream_.avail_out != 0) return damaged(" does not inflate.");
-    return absl::string_view(inflated_.data(), size);
+    return last.bytes;
   }
 
   absl::string_view bytes_;
   bool swap_ = false;
   uint64_t inflatable_;
   z_stream stream_{};
-  std::string inflated_;
+  // The last array of anything but times, and the last of times.
+  std::array<Inflated, 2> inflated_;
 };
 
 }  // namespace

@@ -248,7 +248,7 @@ class CurveReader {
     for (size_t key = 0; key + 1 < curve_.times_.size(); ++key) {
       const Curve::Span& span = curve_.spans_.empty() ? line : curve_.spans_[key];
       if (curve_.values_[key] == curve_.values_[key + 1] && span.out_slope == 0 && span.in_slope == 0) continue;
-      const Shape curved = span.kind == Kind::kCubic ? Shape::kCubic : Shape::kOther;
+      const Shape curved = span.kind == Kind::kCubic ? Shape::kCubic : Shape::kSharp;
       curve_.shape_ = std::max(curve_.shape_, span.kind <= Kind::kLine ? Shape::kStraight : curved);
       const auto ticks = static_cast<double>(curve_.times_[key + 1] - curve_.times_[key]);
       curve_.jumps_ |= span.kind < Kind::kLine || ticks * curve_.seconds_per_tick_ < kAbrupt;

@@ -12,8 +12,9 @@ namespace keyreel::fbx_in {
 // FBX's time. Whole numbers, so that both sides of a step can be told apart.
 using Ticks = int64_t;
 
-// What curves do between keys, from the easiest to follow to the hardest. kStraight includes steps.
-enum class Shape { kConstant, kStraight, kCubic, kOther };
+// What curves do between keys, from the easiest to follow to the hardest. kStraight includes steps. The last two
+// have no exact form in a track, and kSharp may do all of its moving in a small part of a span.
+enum class Shape { kConstant, kStraight, kCubic, kSmooth, kSharp };
 
 class Curve {
  public:

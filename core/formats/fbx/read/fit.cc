@@ -16,6 +16,7 @@ namespace {
 constexpr double kShortestSpan = 4 * kKeyTolerance;
 // A span that turns further, in degrees, is split unseen: whole turns could hide between the times that are tried.
 constexpr double kLongestTurn = 120;
+constexpr double kMostParts = 8;
 // A share of a value's size below which a difference is rounding.
 constexpr double kRounding = 1e-7;
 
@@ -25,7 +26,7 @@ Ticks ShortestSpan(const Timeline& timeline) {
 
 // The work in one key, for Objects::Spend.
 size_t Cost(const Dependencies& depends) {
-  return std::max<size_t>(depends.contributions, 1) * (depends.shape == Shape::kOther ? 2 : 1);
+  return std::max<size_t>(depends.contributions, 1) * (depends.shape >= Shape::kSmooth ? 2 : 1);
 }
 
 double Largest(const glm::dvec4& value) {
@@ -92,10 +93,19 @@ class Fitter {
     return point;
   }
 
-  // False too if the distance is not a number, as more keys would not help.
-  bool Differ(const glm::dvec4& wanted, const glm::dvec4& got, double tolerance) const {
-    if (rotation_) return 2 * glm::distance(wanted, glm::normalize(got)) > tolerance;
-    return glm::distance(wanted, got) > std::max(tolerance, kRounding * Largest(wanted));
+  // How far `got` is from `wanted`, as the square of a share of `tolerance`. Callers test that it is over 1, as more
+  // keys would not help if it is not a number.
+  double Miss(const glm::dvec4& wanted, const glm::dvec4& got, double tolerance) const {
+    glm::dvec4 error = got - wanted;
+    if (rotation_) {
+      // Playback normalises, so only the part across `wanted` counts. A quaternion moves by half of its angle.
+      const double along = glm::dot(got, wanted);
+      error = got - along * wanted;
+      tolerance *= std::max(along, kRounding) / 2;
+    } else {
+      tolerance = std::max({tolerance, kRounding * Largest(wanted), 1e-30});
+    }
+    return glm::dot(error, error) / (tolerance * tolerance);
   }
 
   void Store(const glm::dvec4& value, std::vector<float>& numbers, size_t key) const {
@@ -150,7 +160,7 @@ class Fitter {
     }
     // Going on at the pace of the neighbouring moment tells a jump from fast motion.
     const auto leaps = [&](const Point& edge, const Point& near, Ticks far) {
-      return Differ(Aligned(edge).value, 2.0 * Aligned(near).value - At(far).value, tolerance_ / 4);
+      return Miss(Aligned(edge).value, 2.0 * Aligned(near).value - At(far).value, tolerance_ / 4) > 1;
     };
     if (leaps(last_, after, after.time + shortest_)) Append(after, v1::EASING_STEP);
     if (!leaps(end, before, before.time - shortest_)) return Follow(end);
@@ -164,7 +174,7 @@ class Fitter {
     return At(from.time + third).value == from.value && At(to.time - third).value == from.value;
   }
 
-  // Adds keys from the last up to `end`: a line if that will do, or else a cubic, or else each half in turn.
+  // Adds keys from the last up to `end`: a line if that will do, or else a cubic, or else shorter spans.
   absl::Status Follow(Point end) {
     end = Aligned(end);
     const Ticks length = end.time - last_.time;
@@ -175,9 +185,18 @@ class Fitter {
     const Point first = At(last_.time + length / 3);
     const Point second = At(end.time - length / 3);
     const double turn = Turn(last_, first) + Turn(first, second) + Turn(second, end);
-    if (!(turn > kLongestTurn) && AppendSpan(first, second, end, glm::radians(turn))) return absl::OkStatus();
-    KEYREEL_RETURN_IF_ERROR(objects_.Spend(2 * cost_));
-    KEYREEL_RETURN_IF_ERROR(Follow(At(last_.time + length / 2)));
+    double parts = 2 * turn / kLongestTurn;
+    if (!(turn > kLongestTurn)) {
+      const double miss = AppendSpan(first, second, end, glm::radians(turn));
+      if (!(miss > 1)) return absl::OkStatus();
+      // A cubic's error falls with the fourth power of its length, unless it has a corner to get around.
+      parts = shape_ == Shape::kSharp ? 0 : 1.1 * std::sqrt(std::sqrt(std::sqrt(miss)));
+    }
+    const Ticks count =
+        std::min(std::max<Ticks>(1 + static_cast<Ticks>(std::min(parts, kMostParts)), 2), length / shortest_);
+    KEYREEL_RETURN_IF_ERROR(objects_.Spend(count * cost_));
+    for (Ticks left = count - 1; left > 0; --left)
+      KEYREEL_RETURN_IF_ERROR(Follow(At(end.time - length / count * left)));
     return Follow(end);
   }
 
@@ -189,54 +208,62 @@ class Fitter {
   }
 
   glm::dvec4 Line(const Point& end, double t) const {
-    if (!rotation_) return glm::mix(last_.value, end.value, t);
     const glm::dvec4& a = last_.value;
     const glm::dvec4& b = end.value;
+    if (!rotation_) return glm::mix(a, b, t);
+    // Over a short arc, two terms of slerp's series are as good as a float.
+    if (const double arc = glm::dot(b - a, b - a); arc < 0.002) {
+      const auto weight = [&](double share) { return share * (1 + arc * (1 - share * share) * (1.0 / 6)); };
+      return weight(1 - t) * a + weight(t) * b;
+    }
     const glm::dquat turned = Slerp({a.w, a.x, a.y, a.z}, {b.w, b.x, b.y, b.z}, t);
     return {turned.x, turned.y, turned.z, turned.w};
   }
 
-  // Reaches `end` in one span if that is close enough. `first` and `second` divide it into thirds.
-  bool AppendSpan(const Point& first, const Point& second, const Point& end, double radians) {
+  // Reaches `end` in one span, unless the Miss that it returns is over 1. `first` and `second` are at its thirds.
+  double AppendSpan(const Point& first, const Point& second, const Point& end, double radians) {
     const auto length = static_cast<double>(end.time - last_.time);
     const double t = static_cast<double>(first.time - last_.time) / length;
     // An error is up to 1.3 times what the thirds show. Only a rotation has no exact form to keep.
     const double slack = rotation_ ? 0.7 * tolerance_ : 0;
-    if (!Differ(first.value, Line(end, t), slack) && !Differ(second.value, Line(end, 1 - t), slack) &&
-        Stays(end, radians, [&](double at) { return Line(end, at); })) {
+    const auto line = [&](double at) { return Line(end, at); };
+    if (!(Miss(first.value, line(t), slack) > 1 || Miss(second.value, line(1 - t), slack) > 1 ||
+          WorstMiss(end, radians, line) > 1)) {
       Append(end);
-      return true;
+      return 0;
     }
     Cubic cubic{last_.value, end.value - last_.value};
     const glm::dvec4 near = (first.value - cubic.from - t * cubic.rise) / (t * (1 - t));
     const glm::dvec4 far = (second.value - cubic.from - (1 - t) * cubic.rise) / (t * (1 - t));
     cubic.early = ((1 - t) * near - t * far) / (1 - 2 * t);
     cubic.late = ((1 - t) * far - t * near) / (1 - 2 * t);
-    if (!Stays(end, radians, [&](double at) { return cubic.At(at); })) return false;
-    AppendCubic(end, cubic);
-    return true;
+    const double miss = WorstMiss(end, radians, [&](double at) { return cubic.At(at); });
+    if (!(miss > 1)) AppendCubic(end, cubic);
+    return miss;
   }
 
-  // Whether `guess`, which is close at the thirds of the span, is so everywhere. Over it, angles turn by `radians`.
+  // Of a `guess` that is close at the thirds of the span. Over the span, angles turn by `radians`.
   template <typename Guess>
-  bool Stays(const Point& end, double radians, const Guess& guess) const {
+  double WorstMiss(const Point& end, double radians, const Guess& guess) const {
     static constexpr std::array<double, 3> kFew = {0.125, 0.875, 0.5};
     // A weighted tangent can put all of a span's motion close to one end.
     static constexpr std::array<double, 13> kMany = {0.125, 0.875, 0.5,  0.05, 0.95,  0.22, 0.78,
                                                      0.42,  0.58,  0.01, 0.99, 0.001, 0.999};
-    if (shape_ != Shape::kOther) {
-      if (!rotation_) return true;
+    if (shape_ < Shape::kSmooth) {
+      if (!rotation_) return 0;
       // What a cubic misses is of the fourth order in steady angles, and of the second in cubic ones.
       const double square = radians * radians;
-      if ((shape_ == Shape::kStraight ? square * square / 1000 : square / 16) <= 0.25 * tolerance_) return true;
+      if ((shape_ == Shape::kStraight ? square * square / 1000 : square / 16) <= 0.25 * tolerance_) return 0;
     }
     const auto length = static_cast<double>(end.time - last_.time);
-    for (const double share : shape_ == Shape::kOther ? absl::MakeConstSpan(kMany) : absl::MakeConstSpan(kFew)) {
+    double worst = 0;
+    for (const double share : shape_ == Shape::kSharp ? absl::MakeConstSpan(kMany) : absl::MakeConstSpan(kFew)) {
       const auto since = static_cast<Ticks>(share * length);
       const glm::dvec4 wanted = At(last_.time + since).value;
-      if (Differ(wanted, guess(static_cast<double>(since) / length), 0.8 * tolerance_)) return false;
+      worst = std::max(worst, Miss(wanted, guess(static_cast<double>(since) / length), 0.8 * tolerance_));
+      if (worst > 1) break;
     }
-    return true;
+    return worst;
   }
 
   absl::StatusOr<TrackPtr> Finish() {

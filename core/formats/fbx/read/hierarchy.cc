@@ -166,7 +166,7 @@ class HierarchyReader {
         KEYREEL_ASSIGN_OR_RETURN(const auto parts, Visit(*deformer, "Deformer"));
         for (const Object* part : parts) {
           if (part->subtype == "Cluster") KEYREEL_RETURN_IF_ERROR(ReadCluster(*part, models_[node]));
-          if (part->subtype == "BlendShapeChannel") KEYREEL_RETURN_IF_ERROR(ReadChannel(*part, node));
+          if (part->subtype == "BlendShapeChannel") KEYREEL_RETURN_IF_ERROR(ReadChannel(*part, *geometry, node));
         }
       }
     }
@@ -186,7 +186,7 @@ class HierarchyReader {
     return absl::OkStatus();
   }
 
-  absl::Status ReadChannel(const Object& object, size_t node) {
+  absl::Status ReadChannel(const Object& object, const Object& geometry, size_t node) {
     const auto [entry, added] = channels_.emplace(&object, result_.morphs.size());
     if (added) {
       const double field = objects_.records().ValuesOf(Child(object.record, "DeformPercent"))[0].real;
@@ -194,7 +194,8 @@ class HierarchyReader {
       if (!(std::abs(weight) <= kLargestNumber)) {
         return objects_.records().Damaged(*object.record, "a blend shape's weight is not a usable number.");
       }
-      result_.morphs.push_back({&object, Label(objects_.NameOf(object)), weight});
+      const std::string name = objects_.NameOf(object);
+      result_.morphs.push_back({&object, &geometry, name.substr(name.find('.') + 1), Label(name), weight});
       KEYREEL_RETURN_IF_ERROR(CheckCount(result_.morphs.size(), kMaxCurves, "blend shapes"));
     }
     uses_[node].morphs.push_back(entry->second);

@@ -68,6 +68,9 @@ struct Node {
 
 struct MorphChannel {
   const Object* object = nullptr;
+  // Its mesh may have the weight too, as a property of this name. In older files only that is animated.
+  const Object* geometry = nullptr;
+  std::string property;
   std::string curve;
   // Percent.
   double weight = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "core/model/clip_rules.h"
 #include "core/platform/status.h"
@@ -25,7 +27,7 @@ constexpr std::array<v1::Channel, 3> kChannels = {v1::CHANNEL_TRANSLATION, v1::C
 class NodeMotion {
  public:
   NodeMotion(const Node& node, const Space& space, bool top, const Take& take)
-      : node_(node), unit_(space.unit), turn_(top ? space.turn : Space().turn) {
+      : node_(node), unit_(space.unit), turn_(space.turn), turned_(top && space.turn != Space().turn) {
     for (int part = 0; part < kPartCount; ++part) {
       values_[part] = node.used[part] ? take.Vector(*node.object, kPartNames[part], node.parts[part]) : LayeredValue();
     }
@@ -33,11 +35,10 @@ class NodeMotion {
     values_[kRotation].meaning = LayeredValue::Meaning::kRotation;
     values_[kRotation].order = node.order;
     for (int part = 0; part < kPartCount; ++part) {
-      const Dependencies depends = values_[part].Depends();
-      moves_[part] = depends.shape != Shape::kConstant;
+      moves_[part] = values_[part].Depends().shape != Shape::kConstant;
       still_[part] = values_[part].At(take.timeline.start);
     }
-    before_ = turn_ * FromEuler(still_[kPreRotation], kXyz);
+    before_ = FromEuler(still_[kPreRotation], kXyz);
     after_ = glm::conjugate(FromEuler(still_[kPostRotation], kXyz));
     FindDependencies();
   }
@@ -46,14 +47,21 @@ class NodeMotion {
 
   Sample At(int channel, Ticks time) const {
     if (channel == kScaling) return {{values_[kScaling].At(time), 0}};
-    if (channel == kRotation) return RotationAt(time);
-    Parts parts = still_;
-    for (int part = 0; part < kPartCount; ++part) {
-      if (moves_[part] && (swings_ || part == kTranslation || part == kRotationOffset))
-        parts[part] = values_[part].At(time);
+    if (channel == kRotation) {
+      const auto [own, winding] = RotationAt(time);
+      const glm::dquat rotation = turned_ ? turn_ * own : own;
+      return {{rotation.x, rotation.y, rotation.z, rotation.w}, winding};
     }
-    const glm::dquat rotation = swings_ ? node_.Rotation(parts) : Space().turn;
-    return {{turn_ * (unit_ * Origin(parts, rotation)), 0}, swings_ ? WindingAt(time) : glm::dvec3(0.0)};
+    if (!swings_) {
+      const glm::dvec3 offset = moves_[kRotationOffset] ? values_[kRotationOffset].At(time) : still_[kRotationOffset];
+      return {{Turned(unit_ * (values_[kTranslation].At(time) + offset)), 0}};
+    }
+    Parts parts = still_;
+    for (const Part part : {kTranslation, kScaling, kRotationOffset, kRotationPivot, kScalingOffset, kScalingPivot}) {
+      if (moves_[part]) parts[part] = values_[part].At(time);
+    }
+    const auto [rotation, winding] = RotationAt(time);
+    return {{Turned(unit_ * Origin(parts, rotation)), 0}, winding};
   }
 
  private:
@@ -68,7 +76,7 @@ class NodeMotion {
       if (moves_[part]) translation.Add(values_[part].Depends(), false);
     }
     if (!swings_) return;
-    translation.Add(depends_[kRotation], false);
+    if (depends_[kRotation].shape != Shape::kConstant) translation.Add(depends_[kRotation], false);
     if (moves_[kScaling]) translation.Add(depends_[kScaling], depends_[kRotation].shape == Shape::kConstant);
   }
 
@@ -77,19 +85,25 @@ class NodeMotion {
            values_[kPostRotation].WindingAt(time);
   }
 
-  Sample RotationAt(Ticks time) const {
+  glm::dvec3 Turned(const glm::dvec3& vector) const { return turned_ ? turn_ * vector : vector; }
+
+  // In the file's space, and with its winding.
+  std::pair<glm::dquat, glm::dvec3> RotationAt(Ticks time) const {
     const glm::dvec3 angles = values_[kRotation].At(time);
-    const glm::dquat before = moves_[kPreRotation] ? turn_ * FromEuler(values_[kPreRotation].At(time), kXyz) : before_;
-    const glm::dquat after =
-        moves_[kPostRotation] ? glm::conjugate(FromEuler(values_[kPostRotation].At(time), kXyz)) : after_;
-    const glm::dquat rotation = before * FromEuler(angles, node_.order) * after;
-    const bool wraps = depends_[kRotation].shape == Shape::kOther;
-    return {{rotation.x, rotation.y, rotation.z, rotation.w}, wraps ? WindingAt(time) : angles};
+    glm::dquat rotation = FromEuler(angles, node_.order);
+    if (moves_[kPreRotation] || before_.w != 1) {
+      rotation = (moves_[kPreRotation] ? FromEuler(values_[kPreRotation].At(time), kXyz) : before_) * rotation;
+    }
+    if (moves_[kPostRotation] || after_.w != 1) {
+      rotation *= moves_[kPostRotation] ? glm::conjugate(FromEuler(values_[kPostRotation].At(time), kXyz)) : after_;
+    }
+    return {rotation, depends_[kRotation].shape >= Shape::kSmooth ? WindingAt(time) : angles};
   }
 
   const Node& node_;
   double unit_;
   glm::dquat turn_;
+  bool turned_;
   std::array<LayeredValue, kPartCount> values_;
   std::array<bool, kPartCount> moves_{};
   Parts still_{};
@@ -131,9 +145,7 @@ double Extent(const Plan& plan, int channel) {
   const Shape shape = plan.motion.depends(channel).shape;
   double largest = size(ticks[0]);
   for (size_t key = 1; key < ticks.size() && shape != Shape::kConstant; ++key) {
-    const Ticks third = (ticks[key] - ticks[key - 1]) / 3;
-    if (shape != Shape::kStraight)
-      largest = std::max({largest, size(ticks[key] - 2 * third), size(ticks[key] - third)});
+    if (shape != Shape::kStraight) largest = std::max(largest, size(std::midpoint(ticks[key - 1], ticks[key])));
     largest = std::max(largest, size(ticks[key]));
   }
   return largest;
@@ -152,7 +164,7 @@ void MeasureLeverage(const Skeleton& skeleton, std::vector<Plan>& plans) {
     own.length = joint.parent == Joint::kNoParent ? 0 : parent.scale * Extent(plans[index], kTranslation);
     for (int channel = 0; channel < 3; ++channel) {
       const Shape shape = plans[index].motion.depends(channel).shape;
-      own.inexact += shape == Shape::kOther || (channel == kRotation && shape != Shape::kConstant);
+      own.inexact += shape >= Shape::kSmooth || (channel == kRotation && shape != Shape::kConstant);
     }
     own.inexact_above = parent.inexact_above + own.inexact;
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 #include "core/playback/rotation.h"
 
@@ -11,6 +13,25 @@ namespace {
 using Meaning = LayeredValue::Meaning;
 
 double Handedness(const RotationOrder& order) { return (order[0] + 1) % 3 == order[1] ? 1 : -1; }
+
+// Taylor series about the nearest right angle. They are exact at right angles and faster than the C library,
+// whose last bits also vary between systems.
+std::pair<double, double> SineAndCosine(double degrees) {
+  if (degrees == 0) return {0, 1};
+  if (!(std::abs(degrees) < 1e9)) degrees = std::isfinite(degrees) ? std::fmod(degrees, 360) : 0;
+  const auto quarters = static_cast<int>(degrees * (1.0 / 90) + std::copysign(0.5, degrees));
+  const double x = glm::radians(degrees - 90.0 * quarters);
+  const double a = x * x;
+  const double b = a * a;
+  const double sine =
+      x * ((1 - a * (1.0 / 6)) +
+           b * ((1.0 / 120 - a * (1.0 / 5040)) + b * ((1.0 / 362880 - a * (1.0 / 39916800)) + b * (1.0 / 6227020800))));
+  const double cosine =
+      (1 - a / 2) + b * ((1.0 / 24 - a * (1.0 / 720)) +
+                         b * ((1.0 / 40320 - a * (1.0 / 3628800)) + b * (1.0 / 479001600 - a * (1.0 / 87178291200))));
+  const double sign = (quarters & 2) ? -1 : 1;
+  return (quarters & 1) ? std::pair(sign * cosine, -sign * sine) : std::pair(sign * sine, sign * cosine);
+}
 
 glm::dvec3 ToEuler(const glm::dquat& rotation, const RotationOrder& order) {
   const auto [i, j, k] = order;
@@ -50,11 +71,11 @@ bool Composes(const Layer& layer, Meaning meaning) {
 }  // namespace
 
 glm::dquat FromEuler(const glm::dvec3& degrees, const RotationOrder& order) {
-  const glm::dvec3 half = glm::radians(degrees) / 2.0;
   const auto [i, j, k] = order;
   const double sign = Handedness(order);
-  const glm::dvec3 c(std::cos(half[i]), std::cos(half[j]), std::cos(half[k]));
-  const glm::dvec3 s(std::sin(half[i]), std::sin(half[j]), std::sin(half[k]));
+  glm::dvec3 c;
+  glm::dvec3 s;
+  for (int turn = 0; turn < 3; ++turn) std::tie(s[turn], c[turn]) = SineAndCosine(degrees[order[turn]] / 2);
   glm::dvec3 axis;
   axis[i] = s.x * c.y * c.z - sign * c.x * s.y * s.z;
   axis[j] = c.x * s.y * c.z + sign * s.x * c.y * s.z;
@@ -64,7 +85,8 @@ glm::dquat FromEuler(const glm::dvec3& degrees, const RotationOrder& order) {
 
 void Dependencies::Add(const Dependencies& other, bool proportional) {
   curves.insert(curves.end(), other.curves.begin(), other.curves.end());
-  shape = std::max(shape, proportional || other.shape == Shape::kConstant ? other.shape : Shape::kOther);
+  shape = std::max(shape, other.shape);
+  if (!proportional && other.shape != Shape::kConstant) shape = std::max(shape, Shape::kSmooth);
   contributions += other.contributions;
 }
 
@@ -112,7 +134,7 @@ Dependencies LayeredValue::Depends() const {
     }
     proportional &= !Composes(layer, meaning);
   }
-  if (!proportional && all.shape != Shape::kConstant) all.shape = Shape::kOther;
+  if (!proportional && all.shape != Shape::kConstant) all.shape = Shape::kSharp;
   return all;
 }
 

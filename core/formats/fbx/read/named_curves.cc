@@ -52,7 +52,9 @@ class CurveAdder {
       KEYREEL_RETURN_IF_ERROR(objects_.Spend(4 + morph.curve.size() / 4));
       names_.Reserve(morph.curve);
       carried_.emplace(morph.object, kMorphWeight);
-      const LayeredValue weight = take_.Scalar(*morph.object, kMorphWeight, 0, morph.weight);
+      carried_.emplace(morph.geometry, morph.property);
+      LayeredValue weight = take_.Scalar(*morph.object, kMorphWeight, 0, morph.weight);
+      if (weight.contributions.empty()) weight = take_.Scalar(*morph.geometry, morph.property, 0, morph.weight);
       if (!take_.has_keys || (weight.Depends().curves.empty() && weight.At(0).x == 0)) continue;
       KEYREEL_RETURN_IF_ERROR(AddCurve(morph.curve, v1::CURVE_KIND_MORPH, weight, 100));
     }
@@ -139,9 +141,16 @@ class CurveAdder {
   }
 
   void WarnOfTheRest() {
-    const auto changes = [](const Binding& binding) {
-      return absl::c_any_of(binding.parts,
-                            [](auto& part) { return part.curve && part.curve->shape() != Shape::kConstant; });
+    // One curve may drive a weight under several names.
+    absl::flat_hash_set<const Curve*> weights;
+    for (const auto& [target, bindings] : take_.bindings) {
+      if (target.second != kMorphWeight || !carried_.contains(target)) continue;
+      for (const Binding& binding : bindings) weights.insert(binding.parts[0].curve);
+    }
+    const auto changes = [&](const Binding& binding) {
+      return absl::c_any_of(binding.parts, [&](auto& part) {
+        return part.curve && part.curve->shape() != Shape::kConstant && !weights.contains(part.curve);
+      });
     };
     for (const auto& target : take_.targets) {
       const auto& [object, property] = target;
