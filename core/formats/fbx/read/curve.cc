@@ -49,8 +49,8 @@ double AutomaticEndSlope(const Side& side, double bias, uint32_t flags) {
 double AutomaticSlope(const Side& before, const Side& after, double bias, uint32_t flags) {
   if ((flags & kClamp) && (before.slope == 0 || after.slope == 0)) return 0;
   double slope = (before.slope * before.seconds + after.slope * after.seconds) / (before.seconds + after.seconds);
-  if (!(flags & kTimeIndependent)) {
-    slope = (before.slope + after.slope) / 2;
+  if (!(flags & kTimeIndependent)) slope = (before.slope + after.slope) / 2;
+  if (!(flags & kTimeIndependent) && bias != 0) {
     const double pull = (bias > 0 ? after.slope : before.slope) - slope;
     slope += pull * std::abs(bias) / 100 + std::copysign(ExcessBias(bias), std::abs(pull) > 1e-5 ? pull : bias);
   }
@@ -284,6 +284,7 @@ double Curve::At(Ticks time) const {
 double Curve::Within(Ticks time) const {
   if (time == times_.back()) return values_.back();
   if (time >= times_[key_ + 1]) ++key_;
+  if (time < times_[key_]) --key_;
   if (time < times_[key_] || time >= times_[key_ + 1]) {
     key_ = std::upper_bound(times_.begin(), times_.end(), time) - times_.begin() - 1;
   }

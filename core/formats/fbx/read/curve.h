@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -29,7 +30,16 @@ class Curve {
   // Whether it moves before its first key or after its last.
   bool extrapolates() const { return before_.mode != 'C' || after_.mode != 'C'; }
 
-  // Takes constant time when calls move forwards in small steps. Not for several threads.
+  double value(size_t key) const { return values_[key]; }
+  // The slopes out of `key` and into the next, times the seconds between them.
+  std::pair<double, double> SlopesPerSpan(size_t key) const {
+    const double rise = values_[key + 1] - values_[key];
+    if (spans_.empty() || spans_[key].kind == Kind::kLine) return {rise, rise};
+    const double seconds = static_cast<double>(times_[key + 1] - times_[key]) * seconds_per_tick_;
+    return {spans_[key].out_slope * seconds, spans_[key].in_slope * seconds};
+  }
+
+  // Takes constant time when calls move a key at a time. Not for several threads.
   double At(Ticks time) const;
   // Appends the times from `first` to `last` at which its keys repeat.
   absl::Status AddRepeats(Ticks first, Ticks last, Objects& objects, std::vector<Ticks>& times) const;

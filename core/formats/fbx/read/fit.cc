@@ -39,6 +39,12 @@ double Turn(const Sample& from, const Sample& to) {
   return turn.x + turn.y + turn.z;
 }
 
+// Of a quaternion that turns with this angular velocity.
+glm::dvec4 Slope(const glm::dvec4& rotation, const glm::dvec3& spin) {
+  const glm::dvec3 axis(rotation);
+  return 0.5 * glm::dvec4(rotation.w * spin + glm::cross(spin, axis), -glm::dot(spin, axis));
+}
+
 struct Point : Sample {
   Ticks time = 0;
 };
@@ -52,6 +58,11 @@ struct Cubic {
   glm::dvec4 late;
 
   glm::dvec4 At(double t) const { return from + t * (rise + (1 - t) * ((1 - t) * early + t * late)); }
+
+  // A flat tangent stays exactly flat.
+  glm::dvec4 Cleaned(const glm::dvec4& slope) const {
+    return slope * glm::dvec4(glm::greaterThan(glm::abs(slope), 1e-12 * (glm::abs(from) + glm::abs(rise))));
+  }
 };
 
 class Fitter {
@@ -69,14 +80,16 @@ class Fitter {
         timeline_(timeline),
         objects_(objects) {}
 
-  absl::StatusOr<TrackPtr> Run(const std::vector<Ticks>& ticks) && {
+  absl::StatusOr<TrackPtr> Run(const std::vector<Ticks>& ticks, BakedRotation* baked) && {
     times_.reserve(ticks.size());
-    keys_.values.reserve(ticks.size() * width_);
+    keys_.values.resize(ticks.size() * width_);
     keys_.easings.reserve(ticks.size());
     Append(At(ticks[0]));
     for (size_t key = 1; key < ticks.size(); ++key) {
       if (shape_ == Shape::kConstant) {
         Append({last_, ticks[key]});
+      } else if (baked) {
+        KEYREEL_RETURN_IF_ERROR(FollowBaked(baked->Next(), ticks[key]));
       } else {
         KEYREEL_RETURN_IF_ERROR(jumps_ ? FollowJumps(At(ticks[key])) : Follow(At(ticks[key])));
       }
@@ -109,36 +122,51 @@ class Fitter {
   }
 
   void Store(const glm::dvec4& value, std::vector<float>& numbers, size_t key) const {
-    for (int part = 0; part < width_; ++part) {
-      // Adding 0 turns -0 into 0. Track::Create refuses what is too large.
-      const bool fits = std::abs(value[part]) <= std::numeric_limits<float>::max();
-      numbers[key * width_ + part] = fits ? static_cast<float>(value[part] + 0.0) : HUGE_VALF;
-    }
+    // Adding 0 turns -0 into 0. What is too large becomes infinite, which Track::Create refuses.
+    static_assert(std::numeric_limits<float>::is_iec559);
+    const std::array<float, 4> parts = {static_cast<float>(value.x + 0.0), static_cast<float>(value.y + 0.0),
+                                        static_cast<float>(value.z + 0.0), static_cast<float>(value.w + 0.0)};
+    float* const stored = &numbers[key * width_];
+    stored[0] = parts[0];
+    if (width_ >= kVectorWidth) std::copy_n(&parts[1], 2, stored + 1);
+    if (rotation_) stored[3] = parts[3];
   }
 
   // Adds a key that is reached with `easing`.
   void Append(const Point& point, v1::Easing easing = v1::EASING_LINEAR) {
     if (!times_.empty()) keys_.easings.push_back(easing);
     times_.push_back(timeline_.Seconds(point.time));
-    keys_.values.resize(times_.size() * width_);
+    if (keys_.values.size() < times_.size() * width_) keys_.values.resize(2 * keys_.values.size());
     Store(point.value, keys_.values, times_.size() - 1);
     last_ = point;
   }
 
-  void AppendCubic(const Point& point, const Cubic& cubic) {
-    const double seconds = static_cast<double>(point.time - last_.time) / static_cast<double>(timeline_.second);
-    const auto slope = [&](glm::dvec4 rise) {
-      for (int part = 0; part < width_; ++part) {
-        const double noise = 1e-12 * (std::abs(cubic.from[part]) + std::abs(cubic.rise[part]));
-        if (std::abs(rise[part]) <= noise) rise[part] = 0;
-      }
-      return rise / seconds;
-    };
+  // Slopes are per span.
+  void AppendCubic(const Point& point, const glm::dvec4& leaving, const glm::dvec4& arriving) {
+    const double spans_per_second =
+        static_cast<double>(timeline_.second) / static_cast<double>(point.time - last_.time);
     Append(point, v1::EASING_CUBIC);
-    keys_.out_tangents.resize(keys_.values.size());
+    if (keys_.in_tangents.size() < keys_.values.size()) SizeTangents();
+    Store(leaving * spans_per_second, keys_.out_tangents, times_.size() - 2);
+    Store(arriving * spans_per_second, keys_.in_tangents, times_.size() - 1);
+  }
+
+  void SizeTangents() {
     keys_.in_tangents.resize(keys_.values.size());
-    Store(slope(cubic.rise + cubic.early), keys_.out_tangents, times_.size() - 2);
-    Store(slope(cubic.rise - cubic.late), keys_.in_tangents, times_.size() - 1);
+    keys_.out_tangents.resize(keys_.values.size());
+  }
+
+  absl::Status FollowBaked(const BakedSpan& span, Ticks time) {
+    const glm::dquat& rotation = span.rotation;
+    const Point end = Aligned({{{rotation.x, rotation.y, rotation.z, rotation.w}, span.angles}, time});
+    if (span.line_error <= tolerance_) {
+      Append(end);
+    } else if (span.cubic_error <= tolerance_) {
+      AppendCubic(end, Slope(last_.value, span.leaving), Slope(end.value, span.arriving));
+    } else {
+      return Follow(end);
+    }
+    return absl::OkStatus();
   }
 
   // As Follow, where the motion may jump just after the last key or just before `end`.
@@ -238,7 +266,7 @@ class Fitter {
     cubic.early = ((1 - t) * near - t * far) / (1 - 2 * t);
     cubic.late = ((1 - t) * far - t * near) / (1 - 2 * t);
     const double miss = WorstMiss(end, radians, [&](double at) { return cubic.At(at); });
-    if (!(miss > 1)) AppendCubic(end, cubic);
+    if (!(miss > 1)) AppendCubic(end, cubic.Cleaned(cubic.rise + cubic.early), cubic.Cleaned(cubic.rise - cubic.late));
     return miss;
   }
 
@@ -268,10 +296,8 @@ class Fitter {
 
   absl::StatusOr<TrackPtr> Finish() {
     keys_.easings.push_back(keys_.easings.empty() ? v1::EASING_LINEAR : keys_.easings.back());
-    if (!keys_.in_tangents.empty()) {
-      keys_.in_tangents.resize(keys_.values.size());
-      keys_.out_tangents.resize(keys_.values.size());
-    }
+    keys_.values.resize(times_.size() * width_);
+    if (!keys_.in_tangents.empty()) SizeTangents();
     keys_.times = KeyTimes::Listed(std::move(times_), timeline_.rate);
     return Track::Create(width_, std::move(keys_));
   }
@@ -333,8 +359,8 @@ absl::StatusOr<std::vector<Ticks>> KeyTicks(const Dependencies& depends, const T
 }
 
 absl::StatusOr<TrackPtr> Fit(int width, Motion motion, const Dependencies& depends, const std::vector<Ticks>& ticks,
-                             double tolerance, const Timeline& timeline, Objects& objects) {
-  return Fitter(width, motion, depends, tolerance, timeline, objects).Run(ticks);
+                             double tolerance, const Timeline& timeline, Objects& objects, BakedRotation* baked) {
+  return Fitter(width, motion, depends, tolerance, timeline, objects).Run(ticks, baked);
 }
 
 }  // namespace keyreel::fbx_in

@@ -7,7 +7,7 @@
 #include <glm/vec4.hpp>
 
 #include "absl/functional/function_ref.h"
-#include "core/formats/fbx/read/layers.h"
+#include "core/formats/fbx/read/baked.h"
 #include "keyreel/model/track.h"
 
 namespace keyreel::fbx_in {
@@ -37,7 +37,9 @@ absl::StatusOr<std::vector<Ticks>> KeyTicks(const Dependencies& depends, const T
 
 // A track with a key at each of `ticks`, and more wherever it would otherwise stray from `motion` by over `tolerance`,
 // which for a rotation is in radians. `depends.shape` is that of the value or, for a rotation, of its Euler angles.
+// `baked`, if given, is the same rotation.
 absl::StatusOr<TrackPtr> Fit(int width, Motion motion, const Dependencies& depends, const std::vector<Ticks>& ticks,
-                             double tolerance, const Timeline& timeline, Objects& objects);
+                             double tolerance, const Timeline& timeline, Objects& objects,
+                             BakedRotation* baked = nullptr);
 
 }  // namespace keyreel::fbx_in

@@ -64,6 +64,11 @@ class NodeMotion {
     return {{Turned(unit_ * Origin(parts, rotation)), 0}, winding};
   }
 
+  std::optional<BakedRotation> Baked(const std::vector<Ticks>& ticks) const {
+    if (moves_[kPreRotation] || moves_[kPostRotation]) return {};
+    return BakedRotation::Of(values_[kRotation], ticks, turned_ ? turn_ * before_ : before_, after_);
+  }
+
  private:
   void FindDependencies() {
     depends_[kScaling] = values_[kScaling].Depends();
@@ -220,9 +225,10 @@ absl::Status AddJointTracks(Objects& objects, const Hierarchy& hierarchy, const 
       TrackTarget target{joint.name, kChannels[channel]};
       const Dependencies& depends = plan.motion.depends(channel);
       const auto motion = [&](Ticks time) { return plan.motion.At(channel, time); };
+      std::optional<BakedRotation> baked = channel == kRotation ? plan.motion.Baked(plan.ticks[channel]) : std::nullopt;
       const absl::StatusOr<TrackPtr> track =
           Fit(WidthOf(target.channel), motion, depends, plan.ticks[channel],
-              Tolerance(plan.leverage, parent_scale, channel), take.timeline, objects);
+              Tolerance(plan.leverage, parent_scale, channel), take.timeline, objects, baked ? &*baked : nullptr);
       if (!track.ok()) return About(Describe(target), track.status());
       if (!depends.curves.empty() || !IsAtRest(**track, joint.rest, channel))
         clip.tracks.emplace(std::move(target), *track);

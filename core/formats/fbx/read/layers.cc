@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "core/playback/rotation.h"
@@ -16,7 +15,7 @@ double Handedness(const RotationOrder& order) { return (order[0] + 1) % 3 == ord
 
 // Taylor series about the nearest right angle. They are exact at right angles and faster than the C library,
 // whose last bits also vary between systems.
-std::pair<double, double> SineAndCosine(double degrees) {
+inline std::pair<double, double> SineAndCosine(double degrees) {
   if (degrees == 0) return {0, 1};
   if (!(std::abs(degrees) < 1e9)) degrees = std::isfinite(degrees) ? std::fmod(degrees, 360) : 0;
   const auto quarters = static_cast<int>(degrees * (1.0 / 90) + std::copysign(0.5, degrees));
@@ -50,11 +49,10 @@ glm::dvec3 ToEuler(const glm::dquat& rotation, const RotationOrder& order) {
 }
 
 glm::dvec3 ValueAt(const Contribution& contribution, Ticks time) {
-  glm::dvec3 value = contribution.still;
-  for (int part = 0; part < 3; ++part) {
-    if (const Curve* curve = contribution.curves[part]) value[part] = curve->At(time);
-  }
-  return value;
+  const auto part = [&](int index) {
+    return contribution.curves[index] ? contribution.curves[index]->At(time) : contribution.still[index];
+  };
+  return {part(0), part(1), part(2)};
 }
 
 // A mirroring scale keeps its sign at any weight but 0.
@@ -70,17 +68,28 @@ bool Composes(const Layer& layer, Meaning meaning) {
 
 }  // namespace
 
-glm::dquat FromEuler(const glm::dvec3& degrees, const RotationOrder& order) {
+glm::dquat FromEuler(const glm::dvec3& degrees, const RotationOrder& order, glm::dmat3* axes) {
   const auto [i, j, k] = order;
   const double sign = Handedness(order);
-  glm::dvec3 c;
-  glm::dvec3 s;
-  for (int turn = 0; turn < 3; ++turn) std::tie(s[turn], c[turn]) = SineAndCosine(degrees[order[turn]] / 2);
-  glm::dvec3 axis;
-  axis[i] = s.x * c.y * c.z - sign * c.x * s.y * s.z;
-  axis[j] = c.x * s.y * c.z + sign * s.x * c.y * s.z;
-  axis[k] = c.x * c.y * s.z - sign * s.x * s.y * c.z;
-  return {c.x * c.y * c.z + sign * s.x * s.y * s.z, axis};
+  const auto [sx, cx] = SineAndCosine(degrees[i] / 2);
+  const auto [sy, cy] = SineAndCosine(degrees[j] / 2);
+  const auto [sz, cz] = SineAndCosine(degrees[k] / 2);
+  // Takes parts in the order of the turns.
+  const auto vector = [&](double first, double second, double third) {
+    const auto part = [&](int axis) { return order[0] == axis ? first : order[1] == axis ? second : third; };
+    return glm::dvec3(part(0), part(1), part(2));
+  };
+  if (axes) {
+    const double cosine = cz * cz - sz * sz;
+    const double sine = 2 * sign * sz * cz;
+    const double level = cy * cy - sy * sy;
+    (*axes)[i] = vector(level * cosine, level * sine, -2 * sign * sy * cy);
+    (*axes)[j] = vector(-sine, cosine, 0);
+    (*axes)[k] = vector(0, 0, 1);
+  }
+  return {cx * cy * cz + sign * sx * sy * sz,
+          vector(sx * cy * cz - sign * cx * sy * sz, cx * sy * cz + sign * sx * cy * sz,
+                 cx * cy * sz - sign * sx * sy * cz)};
 }
 
 void Dependencies::Add(const Dependencies& other, bool proportional) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <glm/gtc/quaternion.hpp>
+#include <glm/mat3x3.hpp>
 #include <glm/vec3.hpp>
 
 #include "core/formats/fbx/read/curve.h"
@@ -15,7 +16,8 @@ namespace keyreel::fbx_in {
 using RotationOrder = std::array<int, 3>;
 inline constexpr RotationOrder kXyz = {0, 1, 2};
 
-glm::dquat FromEuler(const glm::dvec3& degrees, const RotationOrder& order);
+// Also sets each column of `axes`, if given, to the axis in the parent about which that angle turns it further.
+glm::dquat FromEuler(const glm::dvec3& degrees, const RotationOrder& order, glm::dmat3* axes = nullptr);
 
 struct Layer {
   enum class Mode { kAdd, kReplace, kBlend };
