@@ -86,11 +86,11 @@ class AsciiRecords final : public Records {
     const auto stated =
         std::find_if(records_.begin(), records_.end(), [](auto& it) { return it.name == "FBXVersion"; });
     const int64_t version = stated == records_.end() ? VersionInComment() : ValuesOf(&*stated)[0].integer;
+    if (version <= 0 && records_.size() > 1) KEYREEL_RETURN_IF_ERROR(parsed);
     if (version <= 0) return Invalid("it does not start as an FBX file does.", kCopyAgain);
     KEYREEL_RETURN_IF_ERROR(CheckVersion(version));
     KEYREEL_RETURN_IF_ERROR(parsed);
     version_ = static_cast<int>(version);
-    has_ending_ = Child(root(), "Takes") != nullptr;
     if (Child(root(), "Objects") && Child(root(), "Connections")) return absl::OkStatus();
     return DamagedAt(text_.end(), "the file ends without its objects and their connections: it is cut short.");
   }
@@ -205,6 +205,7 @@ class AsciiRecords final : public Records {
       if (array || !scanner.Sees('{')) continue;
       ++scanner.at;
       KEYREEL_RETURN_IF_ERROR(ParseChildren(scanner, depth + 1));
+      has_ending_ |= depth == 0 && name == "Takes";
     }
     if (depth > 0) {
       if (!scanner.Sees('}')) return DamagedAt(scanner.at, "the file ends before a closing brace: it is cut short.");

@@ -60,6 +60,8 @@ class BinaryRecords final : public Records {
     KEYREEL_RETURN_IF_ERROR(CheckVersion(version));
     version_ = static_cast<int>(version);
     if (inflateInit(&stream_) != Z_OK) return absl::ResourceExhaustedError("there is not enough memory to read it.");
+    // Enough for most files that are not mainly arrays.
+    records_.reserve(std::min<size_t>(bytes_.size() / 48, 1 << 16));
     records_.push_back({bytes_.substr(0, 0)});
     size_t at = kHeaderBytes;
     KEYREEL_RETURN_IF_ERROR(ParseChildren(at, bytes_.size(), 0));
@@ -72,7 +74,7 @@ class BinaryRecords final : public Records {
     if (!record) return values;
     for (absl::string_view rest = record->values; !rest.empty() && values.list.size() < kMaxValues;) {
       const size_t size = ValueBytes(rest);
-      values.list.push_back(Decode(rest.substr(0, size)));
+      values.list.emplace_back() = Decode(rest.substr(0, size));
       rest.remove_prefix(size);
     }
     return values;
@@ -118,6 +120,10 @@ class BinaryRecords final : public Records {
   template <typename Stored, typename T>
   void Convert(absl::string_view data, std::vector<T>& numbers) const {
     numbers.resize(data.size() / sizeof(Stored));
+    if (std::is_same_v<Stored, T> && !swap_ && !data.empty()) {
+      std::memcpy(numbers.data(), data.data(), data.size());
+      return;
+    }
     for (size_t index = 0; index < numbers.size(); ++index) {
       numbers[index] = Load<Stored>(data.data() + index * sizeof(Stored));
     }

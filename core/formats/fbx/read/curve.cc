@@ -48,8 +48,9 @@ double AutomaticEndSlope(const Side& side, double bias, uint32_t flags) {
 
 double AutomaticSlope(const Side& before, const Side& after, double bias, uint32_t flags) {
   if ((flags & kClamp) && (before.slope == 0 || after.slope == 0)) return 0;
-  double slope = (before.slope * before.seconds + after.slope * after.seconds) / (before.seconds + after.seconds);
-  if (!(flags & kTimeIndependent)) slope = (before.slope + after.slope) / 2;
+  double slope = (flags & kTimeIndependent)
+                     ? (before.slope * before.seconds + after.slope * after.seconds) / (before.seconds + after.seconds)
+                     : (before.slope + after.slope) / 2;
   if (!(flags & kTimeIndependent) && bias != 0) {
     const double pull = (bias > 0 ? after.slope : before.slope) - slope;
     slope += pull * std::abs(bias) / 100 + std::copysign(ExcessBias(bias), std::abs(pull) > 1e-5 ? pull : bias);

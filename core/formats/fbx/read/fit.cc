@@ -30,17 +30,16 @@ size_t Cost(const Dependencies& depends) {
 }
 
 double Largest(const glm::dvec4& value) {
-  const glm::dvec4 size = glm::abs(value);
-  return std::max({size.x, size.y, size.z, size.w});
+  return std::max(std::max(std::abs(value.x), std::abs(value.y)), std::max(std::abs(value.z), std::abs(value.w)));
 }
 
 double Turn(const Sample& from, const Sample& to) {
-  const glm::dvec3 turn = glm::abs(to.winding - from.winding);
-  return turn.x + turn.y + turn.z;
+  const glm::dvec3 turn = to.winding - from.winding;
+  return std::abs(turn.x) + std::abs(turn.y) + std::abs(turn.z);
 }
 
 // Of a quaternion that turns with this angular velocity.
-glm::dvec4 Slope(const glm::dvec4& rotation, const glm::dvec3& spin) {
+inline glm::dvec4 Slope(const glm::dvec4& rotation, const glm::dvec3& spin) {
   const glm::dvec3 axis(rotation);
   return 0.5 * glm::dvec4(rotation.w * spin + glm::cross(spin, axis), -glm::dot(spin, axis));
 }
@@ -81,7 +80,7 @@ class Fitter {
         objects_(objects) {}
 
   absl::StatusOr<TrackPtr> Run(const std::vector<Ticks>& ticks, BakedRotation* baked) && {
-    times_.reserve(ticks.size());
+    ticks_.reserve(ticks.size());
     keys_.values.resize(ticks.size() * width_);
     keys_.easings.reserve(ticks.size());
     Append(At(ticks[0]));
@@ -134,10 +133,10 @@ class Fitter {
 
   // Adds a key that is reached with `easing`.
   void Append(const Point& point, v1::Easing easing = v1::EASING_LINEAR) {
-    if (!times_.empty()) keys_.easings.push_back(easing);
-    times_.push_back(timeline_.Seconds(point.time));
-    if (keys_.values.size() < times_.size() * width_) keys_.values.resize(2 * keys_.values.size());
-    Store(point.value, keys_.values, times_.size() - 1);
+    if (!ticks_.empty()) keys_.easings.push_back(easing);
+    ticks_.push_back(point.time);
+    if (keys_.values.size() < ticks_.size() * width_) keys_.values.resize(2 * keys_.values.size());
+    Store(point.value, keys_.values, ticks_.size() - 1);
     last_ = point;
   }
 
@@ -147,8 +146,8 @@ class Fitter {
         static_cast<double>(timeline_.second) / static_cast<double>(point.time - last_.time);
     Append(point, v1::EASING_CUBIC);
     if (keys_.in_tangents.size() < keys_.values.size()) SizeTangents();
-    Store(leaving * spans_per_second, keys_.out_tangents, times_.size() - 2);
-    Store(arriving * spans_per_second, keys_.in_tangents, times_.size() - 1);
+    Store(leaving * spans_per_second, keys_.out_tangents, ticks_.size() - 2);
+    Store(arriving * spans_per_second, keys_.in_tangents, ticks_.size() - 1);
   }
 
   void SizeTangents() {
@@ -296,9 +295,9 @@ class Fitter {
 
   absl::StatusOr<TrackPtr> Finish() {
     keys_.easings.push_back(keys_.easings.empty() ? v1::EASING_LINEAR : keys_.easings.back());
-    keys_.values.resize(times_.size() * width_);
+    keys_.values.resize(ticks_.size() * width_);
     if (!keys_.in_tangents.empty()) SizeTangents();
-    keys_.times = KeyTimes::Listed(std::move(times_), timeline_.rate);
+    keys_.times = timeline_.Times(ticks_);
     return Track::Create(width_, std::move(keys_));
   }
 
@@ -313,7 +312,7 @@ class Fitter {
   const Timeline& timeline_;
   Objects& objects_;
   Point last_;
-  std::vector<double> times_;
+  std::vector<Ticks> ticks_;
   Keys keys_;
 };
 
@@ -325,20 +324,36 @@ double Timeline::Seconds(Ticks time) const {
   return std::abs(framed - seconds) <= kKeyTolerance / 2 ? framed : seconds;
 }
 
+KeyTimes Timeline::Times(const std::vector<Ticks>& ticks) const {
+  // A key on every frame from the start is by far the commonest case.
+  const double frame = static_cast<double>(second) / rate.PerSecond();
+  const double slack = static_cast<double>(second) * kKeyTolerance / 2;
+  int64_t count = 0;
+  const auto is_next_frame = [&](Ticks time) {
+    return std::abs(static_cast<double>(time - start) - frame * static_cast<double>(count++)) <= slack;
+  };
+  if (std::all_of(ticks.begin(), ticks.end(), is_next_frame)) return KeyTimes::Regular(ticks.size(), rate);
+  std::vector<double> times(ticks.size());
+  std::transform(ticks.begin(), ticks.end(), times.begin(), [&](Ticks time) { return Seconds(time); });
+  return KeyTimes::Listed(std::move(times), rate);
+}
+
 absl::StatusOr<std::vector<Ticks>> KeyTicks(const Dependencies& depends, const Timeline& timeline, Objects& objects) {
   std::vector<Ticks> ticks;
   const Curve* previous = nullptr;
   bool sorted = true;
+  Ticks first = timeline.start;
+  Ticks last = timeline.stop;
   for (const Curve* curve : depends.curves) {
     KEYREEL_RETURN_IF_ERROR(objects.Spend(1 + curve->times().size() / 4));
     if (previous && previous->times() == curve->times()) continue;
     sorted = !previous;
     ticks.insert(ticks.end(), curve->times().begin(), curve->times().end());
+    first = std::min(first, curve->times().front());
+    last = std::max(last, curve->times().back());
     previous = curve;
   }
   if (ticks.empty()) return std::vector<Ticks>{timeline.start};
-  const Ticks first = std::min(timeline.start, *std::min_element(ticks.begin(), ticks.end()));
-  const Ticks last = std::max(timeline.stop, *std::max_element(ticks.begin(), ticks.end()));
   for (const Curve* curve : depends.curves) {
     if (!curve->extrapolates()) continue;
     sorted = false;

@@ -21,6 +21,7 @@ struct Timeline {
 
   // Since `start`. A time that only rounding keeps from a frame is that frame's.
   double Seconds(Ticks time) const;
+  KeyTimes Times(const std::vector<Ticks>& ticks) const;
 };
 
 struct Sample {

@@ -1,5 +1,6 @@
 #include "core/formats/fbx/read/objects.h"
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
@@ -12,25 +13,36 @@ namespace {
 constexpr uint64_t kFreeUnits = uint64_t{1} << 21;
 constexpr uint64_t kUnitsPerByte = 8;
 
+// So few are quicker to search than to index.
+constexpr size_t kFewProperties = 16;
+
 }  // namespace
 
 Properties::Properties(const Records& records, const Record* owner, const Properties* defaults) : defaults_(defaults) {
   constexpr size_t kFirstValue = 4;
   const std::vector<const Record*> list = Children(Child(owner, "Properties70"));
   own_.reserve(list.size());
-  index_.reserve(list.size());
+  const bool indexed = list.size() > kFewProperties;
+  if (indexed) index_.reserve(list.size());
   for (const Record* record : list) {
     const Values values = records.ValuesOf(record);
     Property property{record, values[0].text, values[1].text, absl::StrContains(values[3].text, 'U'),
                       values[kFirstValue]};
     for (int part = 0; part < 4; ++part) property.numbers[part] = values[kFirstValue + part].real;
-    const auto [entry, added] = index_.emplace(property.name, own_.size());
-    (added ? own_.emplace_back() : own_[entry->second]) = property;
+    // A property that is listed again replaces the first.
+    const size_t place = indexed ? index_.emplace(property.name, own_.size()).first->second : PlaceOf(property.name);
+    (place == own_.size() ? own_.emplace_back() : own_[place]) = property;
   }
 }
 
+size_t Properties::PlaceOf(absl::string_view name) const {
+  if (index_.empty()) return absl::c_find_if(own_, [&](const Property& it) { return it.name == name; }) - own_.begin();
+  const auto entry = index_.find(name);
+  return entry == index_.end() ? own_.size() : entry->second;
+}
+
 const Property* Properties::Find(absl::string_view name) const {
-  if (const auto entry = index_.find(name); entry != index_.end()) return &own_[entry->second];
+  if (const size_t place = PlaceOf(name); place < own_.size()) return &own_[place];
   return defaults_ ? defaults_->Find(name) : nullptr;
 }
 

@@ -42,6 +42,9 @@ class Properties {
   double Number(absl::string_view name, double otherwise) const;
 
  private:
+  // In `own_`, or its size.
+  size_t PlaceOf(absl::string_view name) const;
+
   std::vector<Property> own_;
   absl::flat_hash_map<absl::string_view, size_t> index_;
   const Properties* defaults_ = nullptr;

@@ -38,7 +38,10 @@ struct Values {
   absl::InlinedVector<Value, 8> list;
 
   // Of kind kNone past the end.
-  Value operator[](size_t index) const { return index < list.size() ? list[index] : Value(); }
+  const Value& operator[](size_t index) const {
+    static constexpr Value kNothing;
+    return index < list.size() ? list[index] : kNothing;
+  }
 };
 
 struct Record {
