@@ -128,6 +128,7 @@ absl::StatusOr<FbxAnimation> Read(Objects& objects, const v1::ImportOptions& opt
   KEYREEL_ASSIGN_OR_RETURN(const Space space, ReadSpace(settings, options));
   KEYREEL_ASSIGN_OR_RETURN(Hierarchy hierarchy, ReadHierarchy(objects, space, options.preserve_local_transform()));
   FbxAnimation result{.scene_to_keyreel = space.OfScene(), .model_to_joint = space.OfModel()};
+  result.document.has_takes = true;
   Skeleton& skeleton = result.document.skeleton;
   KEYREEL_ASSIGN_OR_RETURN(skeleton, ReadRestPose(objects, hierarchy, space));
   const Timeline timeline{TicksInSecond(records), ReadRate(settings, objects)};
