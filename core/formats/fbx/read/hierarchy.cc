@@ -161,6 +161,10 @@ class HierarchyReader {
     for (const Object* geometry : nodes_[node].object->Sources("Geometry")) {
       models_[node].has_mesh |= geometry->subtype == "Mesh";
       KEYREEL_ASSIGN_OR_RETURN(const auto deformers, Visit(*geometry, "Deformer"));
+      // FBX 7.1 has no channels: its shapes are part of the geometry.
+      for (const Record* shape : Children(geometry->record)) {
+        if (shape->name == "Shape") KEYREEL_RETURN_IF_ERROR(ReadShape(*shape, *geometry, node));
+      }
       for (const Object* deformer : deformers) {
         if (deformer->subtype == "VertexCacheDeformer") objects_.Warn("vertex caches are left out.");
         KEYREEL_ASSIGN_OR_RETURN(const auto parts, Visit(*deformer, "Deformer"));
@@ -186,21 +190,35 @@ class HierarchyReader {
     return absl::OkStatus();
   }
 
-  absl::Status ReadChannel(const Object& object, const Object& geometry, size_t node) {
-    const auto [entry, added] = channels_.emplace(&object, result_.morphs.size());
-    if (added) {
-      const double field = objects_.records().ValuesOf(Child(object.record, "DeformPercent"))[0].real;
-      const double weight = objects_.PropertiesOf(object).Number("DeformPercent", field);
-      if (!(std::abs(weight) <= kLargestNumber)) {
-        return objects_.records().Damaged(*object.record, "a blend shape's weight is not a usable number.");
-      }
-      const std::string name = objects_.NameOf(object);
-      result_.morphs.push_back({&object, &geometry, name.substr(name.find('.') + 1), Label(name), weight});
-      KEYREEL_RETURN_IF_ERROR(CheckCount(result_.morphs.size(), kMaxCurves, "blend shapes"));
+  // `record` stands for the channel, which several nodes may share.
+  absl::Status AddMorph(const Record& record, const std::string& name, MorphChannel channel, size_t node) {
+    if (!(std::abs(channel.weight) <= kLargestNumber)) {
+      return objects_.records().Damaged(record, "a blend shape's weight is not a usable number.");
     }
+    KEYREEL_RETURN_IF_ERROR(objects_.Spend(16 + name.size() / 4));
+    models_[node].morphs.push_back({.channel = name, .default_weight = static_cast<float>(channel.weight / 100)});
+    const auto [entry, added] = channels_.emplace(&record, result_.morphs.size());
     uses_[node].morphs.push_back(entry->second);
-    FbxMorph& morph = models_[node].morphs.emplace_back(FbxMorph{.channel = objects_.NameOf(object)});
-    morph.default_weight = static_cast<float>(result_.morphs[entry->second].weight / 100);
+    if (added) result_.morphs.push_back(std::move(channel));
+    return CheckCount(result_.morphs.size(), kMaxCurves, "blend shapes");
+  }
+
+  absl::Status ReadShape(const Record& shape, const Object& geometry, size_t node) {
+    KEYREEL_RETURN_IF_ERROR(objects_.Spend(geometry.record->descendants / 16));
+    const std::string name(objects_.records().ValuesOf(&shape)[0].text);
+    const double weight = objects_.PropertiesOf(geometry).Number(name, 0);
+    KEYREEL_RETURN_IF_ERROR(AddMorph(shape, name, {&geometry, &geometry, name, Label(name), weight}, node));
+    models_[node].morphs.back().shapes = {name};
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadChannel(const Object& object, const Object& geometry, size_t node) {
+    const double field = objects_.records().ValuesOf(Child(object.record, "DeformPercent"))[0].real;
+    const double weight = objects_.PropertiesOf(object).Number("DeformPercent", field);
+    const std::string name = objects_.NameOf(object);
+    const MorphChannel channel{&object, &geometry, name.substr(name.find('.') + 1), Label(name), weight};
+    KEYREEL_RETURN_IF_ERROR(AddMorph(*object.record, name, channel, node));
+    FbxMorph& morph = models_[node].morphs.back();
     KEYREEL_ASSIGN_OR_RETURN(const auto shapes, Visit(object, "Geometry"));
     for (const Object* shape : shapes) {
       KEYREEL_RETURN_IF_ERROR(objects_.Spend(shape->stored_name.size() / 16));
@@ -314,7 +332,7 @@ class HierarchyReader {
   std::vector<Node>& nodes_;
   std::vector<FbxModel>& models_;
   std::vector<Use> uses_;
-  absl::flat_hash_map<const Object*, size_t> channels_;
+  absl::flat_hash_map<const Record*, size_t> channels_;
   absl::flat_hash_map<const Object*, bool> keyed_;
 };
 

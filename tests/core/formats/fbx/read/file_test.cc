@@ -200,6 +200,15 @@ TEST(FbxMorphs, AreCurvesFromZeroToOneQualifiedOnlyWhereAmbiguous) {
   EXPECT_THAT(clip.curve_kinds, testing::Each(Pair(testing::_, v1::CURVE_KIND_MORPH)));
 }
 
+TEST(FbxMorphs, OfVersionSevenPointOneArePartOfTheirGeometry) {
+  Scene scene;
+  scene.version = 7100;
+  const int64_t face = scene.Add("Geometry", "", "Mesh", {P("Smile", "Number", {0.0})}, {{"Shape", {"Smile"}}});
+  scene.Connect(face, scene.Node("Face", 0, {}, "Mesh"));
+  scene.Animate(face, "Smile", {{"Smile", {{0, 0}, {1, 100}}}});
+  EXPECT_NEAR(CurveAt(Read(scene).clips.at(0), "Smile", 0.25), 0.25, 1e-6);
+}
+
 TEST(FbxAttributes, AreCurvesIfAnimatedAndOtherwiseKeepTheirType) {
   Scene scene;
   const int64_t hips = scene.Node(
