@@ -82,7 +82,10 @@ class HierarchyReader {
     KEYREEL_RETURN_IF_ERROR(CheckCount(parents.size(), 4 * kMaxJoints, "nodes"));
     if (parents.empty()) return Invalid("it has no nodes to make a skeleton of. Export it with its objects selected.");
     std::vector<std::pair<const Object*, int>> pending;
-    for (auto top = tops.rbegin(); top != tops.rend(); ++top) pending.emplace_back(*top, FbxModel::kNone);
+    const auto visit_next = [&](std::vector<const Object*> siblings, int parent) {
+      for (; !siblings.empty(); siblings.pop_back()) pending.emplace_back(siblings.back(), parent);
+    };
+    visit_next(std::move(tops), FbxModel::kNone);
     while (!pending.empty()) {
       const auto [object, parent] = pending.back();
       pending.pop_back();
@@ -94,8 +97,7 @@ class HierarchyReader {
       if (!result_.index.emplace(object, index).second) continue;
       nodes_.push_back({object, objects_.PropertiesOf(*object)});
       models_.push_back({.id = object->id, .name = objects_.NameOf(*object), .parent = parent});
-      const std::vector<const Object*> children = object->Sources("Model");
-      for (auto child = children.rbegin(); child != children.rend(); ++child) pending.emplace_back(*child, index);
+      visit_next(object->Sources("Model"), index);
     }
     for (const Object& object : objects_.all()) {
       if (!object.Is("Model") || result_.index.contains(&object)) continue;
