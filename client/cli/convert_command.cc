@@ -1,4 +1,5 @@
 // get and convert, which differ only in what people reach for.
+#include "absl/strings/match.h"
 #include "client/cli/import_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/source.h"
@@ -64,6 +65,10 @@ class GetCommand : public ConvertCommand {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
     KEYREEL_ASSIGN_OR_RETURN(const auto files, client.GetSources(source_, console.WithProgress(source_)));
     KEYREEL_RETURN_IF_ERROR(WriteSourceFiles(files, output_));
+    using std::filesystem::path;
+    if (!absl::EqualsIgnoreCase(path(output_).extension().string(), path(files.front().name).extension().string())) {
+      console.Warn(absl::StrCat(output_, " holds the bytes of ", files.front().name, ", whatever its extension says."));
+    }
     if (console.json()) {
       PrintJson(console, {{"file", output_}, {"source_name", files.front().name}, {"side_files", files.size() - 1}});
     } else {

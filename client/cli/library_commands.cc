@@ -73,7 +73,9 @@ class LsCommand : public Command {
                  FormatMoment(FromMessage(info.create_time())), info.provenance().author()});
     }
     PrintPage(console, "assets", page, table);
-    if (page.items.empty() && !console.json()) console.Note("No assets. Add one with keyreel upload.");
+    if (page.items.empty() && !console.json()) {
+      console.Note(folder_.empty() && type_.empty() ? "No assets. Add one with keyreel upload." : "No assets match.");
+    }
     return absl::OkStatus();
   }
 

@@ -38,17 +38,22 @@ class ReimportCommand : public Command {
     if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
       return file_.empty() ? AskForFile(info) : absl::NotFoundError(file + ": there is no such file.");
     }
-    const v1::ImportOptions options = ChangeImportOptions(info.provenance().import_options(), changes_);
-    KEYREEL_ASSIGN_OR_RETURN(Source source, LoadWantedClips(console, file, options));
-
     const std::string asset = VersionId(version.number, 0);
     KEYREEL_ASSIGN_OR_RETURN(const Asset newest, client.Get(asset, {.mesh = false, .call = console.WithProgress(id_)}));
+    const v1::ImportOptions options = ChangeImportOptions(info.provenance().import_options(), changes_);
+    KEYREEL_ASSIGN_OR_RETURN(Source source, LoadWantedClips(console, file, options));
     Warnings warnings;
-    KEYREEL_RETURN_IF_ERROR(About(file, PrepareReimport(newest.bundle, source.document, warnings)));
+    const bool range_changed = options.range() != newest.info.provenance().import_options().range();
+    KEYREEL_RETURN_IF_ERROR(About(file, PrepareReimport(newest.bundle, range_changed, source.document, warnings)));
     for (const std::string& warning : warnings) console.Warn(absl::StrCat(file, ": ", warning));
     upload_.keep_source = upload_.keep_source || info.provenance().source_kept();
     Uploader uploader(console, upload_);
-    return uploader.Finish(uploader.Upload(source, options, asset, {.base = newest.info.id()}));
+    KEYREEL_RETURN_IF_ERROR(uploader.Finish(uploader.Upload(source, options, asset, {.base = newest.info.id()})));
+    if (uploader.receipts().front().outcome() == v1::OUTCOME_UNCHANGED &&
+        (!file_.empty() || changes_.ByteSizeLong() > 0)) {
+      console.Note("No version was made, so the next reimport will use the same path and options as before.");
+    }
+    return absl::OkStatus();
   }
 
  private:

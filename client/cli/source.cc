@@ -1,5 +1,7 @@
 #include "client/cli/source.h"
 
+#include <map>
+
 #include "absl/strings/match.h"
 #include "core/formats/import_options.h"
 #include "core/formats/roblox/roblox.h"
@@ -28,7 +30,7 @@ absl::Status Fetch(Console& console, const Client& client, bool mesh, Source& so
 absl::Status FetchUnlikelyName(Console& console, bool mesh, Source& source) {
   KEYREEL_ASSIGN_OR_RETURN(ClientOptions options, console.client_options());
   options.patience = absl::ZeroDuration();
-  const absl::Status status = Fetch(console, Client(std::move(options)), mesh, source);
+  absl::Status status = Fetch(console, Client(std::move(options)), mesh, source);
   if (!absl::IsNotFound(status) && !absl::IsUnavailable(status)) return status;
   return absl::NotFoundError(absl::StrCat(source.label, ": there is no such file."));
 }
@@ -36,11 +38,15 @@ absl::Status FetchUnlikelyName(Console& console, bool mesh, Source& source) {
 absl::StatusOr<Source> Read(Console& console, const std::string& text, const ReadOptions& options) {
   Source source{.label = text};
   if (IsFile(text)) {
+    std::error_code ignored;
+    source.saved = fs::last_write_time(text, ignored);
     Warnings warnings;
     KEYREEL_ASSIGN_OR_RETURN(source.document, ReadDocument(text, options, warnings));
     console.Warn(warnings);
   } else if (IsReadable(text)) {
     KEYREEL_RETURN_IF_ERROR(FetchUnlikelyName(console, options.mesh, source));
+  } else if (const absl::StatusOr<AssetId> id = ParseId(text); !id.ok()) {
+    return UsageError(id.status().message());
   } else {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
     KEYREEL_RETURN_IF_ERROR(Fetch(console, client, options.mesh, source));
@@ -98,7 +104,13 @@ absl::Status Pick(Console& console, const v1::ImportOptions& options, bool only_
     }
   }
   std::vector<Clip> all = std::exchange(document.clips, {});
-  for (const size_t index : source.indices) document.clips.push_back(std::move(all[index]));
+  std::map<std::string, int> uses;
+  for (const Clip& clip : all) ++uses[clip.name];
+  for (const size_t index : source.indices) {
+    source.found_by_name.push_back(!all[index].name_is_provenance && !all[index].name.empty() &&
+                                   uses[all[index].name] == 1);
+    document.clips.push_back(std::move(all[index]));
+  }
   return absl::OkStatus();
 }
 

@@ -16,6 +16,10 @@ struct Source {
   Document document;
   // Each of the document's clips' place in the file.
   std::vector<size_t> indices;
+  // Whether each one's name is its own, and finds it among the file's clips.
+  std::vector<bool> found_by_name;
+  // When a file was last saved before it was read.
+  std::filesystem::file_time_type saved;
   // Set if it came from the server.
   std::optional<v1::VersionInfo> info;
   // Set if it was bound to a skeleton from the server.

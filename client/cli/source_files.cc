@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "core/model/manifest.h"
 #include "core/model/sha256.h"
 #include "core/model/text.h"
@@ -44,7 +46,8 @@ absl::StatusOr<std::vector<SourceFile>> ReadSourceFiles(const fs::path& main, co
     KEYREEL_ASSIGN_OR_RETURN(files.back().bytes, About(path.string(), file->Read(0, file->size())));
     return absl::OkStatus();
   };
-  KEYREEL_RETURN_IF_ERROR(add(main, main.filename()));
+  KEYREEL_RETURN_IF_ERROR(
+      add(main, absl::StrReplaceAll(absl::StripPrefix(main.filename().string(), "."), {{":", "_"}, {"\\", "_"}})));
   std::error_code ignored;
   for (const fs::path& path : std::set(side_files.begin(), side_files.end())) {
     KEYREEL_RETURN_IF_ERROR(add(path, fs::relative(path, fs::absolute(main, ignored).parent_path(), ignored)));

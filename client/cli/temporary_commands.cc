@@ -34,9 +34,8 @@ absl::StatusOr<absl::Duration> ParseLife(absl::string_view text) {
   } else if (!absl::ParseDuration(text, &life)) {
     life = absl::ZeroDuration();
   }
-  if (life > absl::ZeroDuration()) return life;
-  return UsageError(
-      absl::StrCat("--ttl: ", Quoted(text), " is not a length of time. Give one such as 90s, 30m, 2h or 1d."));
+  if (life > absl::ZeroDuration() && life <= absl::Hours(24 * 7)) return life;
+  return UsageError(absl::StrCat("--ttl: ", Quoted(text), " is not a time of up to 7d, such as 90s, 30m or 2h."));
 }
 
 class RegisterCommand : public Command {

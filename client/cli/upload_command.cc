@@ -45,6 +45,7 @@ class UploadCommand : public Command {
     KEYREEL_RETURN_IF_ERROR(RequireSeveral("a folder"));
     const FolderContents contents = ScanFolder(source_, name_);
     for (const absl::Status& error : contents.errors) KEYREEL_RETURN_IF_ERROR(uploader.Survive(source_, error));
+    console.Warn(contents.warnings);
     if (!contents.unread.empty()) {
       console.Note(absl::StrCat(source_, ": passed over what Keyreel does not read (",
                                 absl::StrJoin(contents.unread, ", ", absl::PairFormatter(": ")), ")."));
@@ -63,7 +64,11 @@ class UploadCommand : public Command {
   absl::Status UploadSource(Console& console, Uploader& uploader, const std::string& text,
                             const std::string& name) const {
     KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadWantedClips(console, text, reading_));
-    if (source.document.clips.size() > 1) KEYREEL_RETURN_IF_ERROR(RequireSeveral(text));
+    if (source.document.clips.size() > 1) {
+      KEYREEL_RETURN_IF_ERROR(RequireSeveral(text));
+    } else if (ProjectOf(name) == name) {
+      return UsageError(absl::StrCat("--name: ", NormalizeName(name.substr(0, name.find('@'))).status().message()));
+    }
     return uploader.Upload(source, reading_, name, options_);
   }
 

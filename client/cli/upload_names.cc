@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/formats/table.h"
 #include "core/model/id.h"
+#include "core/model/sha256.h"
 
 namespace keyreel {
 namespace {
@@ -69,10 +70,19 @@ FolderContents ScanFolder(const fs::path& folder, const std::string& name) {
   }
   std::sort(contents.files.begin(), contents.files.end(), [](const auto& a, const auto& b) { return a.path < b.path; });
   // If the first kept the plain name, a file that is added later could take over another's asset.
-  absl::flat_hash_map<std::string, std::map<std::string, int>> extensions;
+  std::map<std::string, std::map<std::string, int>> extensions;
   for (const FolderContents::File& file : contents.files) ++extensions[NameKey(file.name)][ExtensionOf(file.path)];
   for (FolderContents::File& file : contents.files) {
-    if (extensions[NameKey(file.name)].size() > 1) absl::StrAppend(&file.name, "_", ExtensionOf(file.path).substr(1));
+    const std::map<std::string, int>& sharers = extensions[NameKey(file.name)];
+    const std::string plain = file.name;
+    if (sharers.size() > 1) absl::StrAppend(&file.name, "_", ExtensionOf(file.path).substr(1));
+    if (sharers.at(ExtensionOf(file.path)) > 1) {
+      absl::StrAppend(&file.name, "_",
+                      Hex(Sha256::Of(file.path.lexically_relative(folder).generic_string()).substr(0, 2)));
+    }
+    if (file.name == plain) continue;
+    contents.warnings.push_back(absl::StrCat(file.path.string(), ": another file would also be ", plain,
+                                             ", so this is ", file.name, ", and nothing goes to ", plain, "."));
   }
   return contents;
 }

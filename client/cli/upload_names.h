@@ -26,7 +26,8 @@ class NamePool {
 struct FolderContents {
   struct File {
     std::filesystem::path path;
-    // NAME/ and its path without the extension. Files that differ only in extension get it back, as in walk_bvh.
+    // NAME/ and its path without the extension. Files that would share one each get a suffix that depends only on their
+    // own path.
     std::string name;
   };
 
@@ -34,6 +35,7 @@ struct FolderContents {
   std::vector<File> files;
   // How many files of each extension have no reader.
   std::map<std::string, int> unread;
+  std::vector<std::string> warnings;
   // Folders that could not be listed.
   std::vector<absl::Status> errors;
 };

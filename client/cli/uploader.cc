@@ -31,6 +31,25 @@ absl::Status Describe(const Source& source, v1::ImportOptions import, v1::Proven
   return absl::OkStatus();
 }
 
+// A clip that had to be picked is recorded by name if it can be, so that a reimport finds it after the file is
+// reordered.
+UploadOptions ForClip(const Source& source, size_t index, UploadOptions options) {
+  const std::string& name = source.document.clips[index].name;
+  v1::ImportOptions& import = *options.provenance.mutable_import_options();
+  if (import.has_clip_index() || source.document.clips.size() > 1) {
+    import.clear_clip_index();
+    if (source.found_by_name[index]) {
+      import.set_clip(name);
+    } else {
+      import.set_clip_index(static_cast<uint32_t>(source.indices[index]));
+    }
+  }
+  if (const auto zero = source.document.zero_curves.find(name); zero != source.document.zero_curves.end()) {
+    options.removed_curves = zero->second;
+  }
+  return options;
+}
+
 }  // namespace
 
 void UploadFlags::Define(Flags& flags) {
@@ -46,37 +65,30 @@ absl::Status Uploader::Upload(const Source& source, const v1::ImportOptions& imp
   options.provenance.set_message(ToUtf8(flags_.message));
   KEYREEL_RETURN_IF_ERROR(Describe(source, import, options.provenance));
   if (source.skeleton_info && !source.skeleton_info->has_expire_time()) options.skeleton = source.skeleton_info->id();
-  std::vector<SourceFile> files;
   if (flags_.keep_source) {
     if (source.info) return UsageError("--keep-source needs a file, not an ID.");
-    KEYREEL_ASSIGN_OR_RETURN(files, ReadSourceFiles(source.label, document.side_files));
-    options.sources = files;
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<SourceFile> files, ReadSourceFiles(source.label, document.side_files));
+    options.sources = Sources(files);
+  }
+  if (std::error_code ignored; !source.info && fs::last_write_time(source.label, ignored) != source.saved) {
+    return absl::FailedPreconditionError(source.label + ": it was saved again while it was being read. Try again.");
   }
   // The server lends a skeleton's mesh by itself, and always the newest.
   Bundle bundle{document.skeleton, source.mesh_is_borrowed ? nullptr : document.mesh};
   if (document.clips.size() <= 1) {
     if (!document.clips.empty()) bundle.clip = document.clips.front();
-    return UploadBundle(source.label, bundle, name, options);
+    return UploadBundle(source.label, bundle, name, bundle.clip ? ForClip(source, 0, options) : options);
   }
   options.character =
       ToUtf8(absl::StrContains(name, '/') ? LastSegmentOf(name) : fs::path(source.label).stem().string());
   std::vector<std::string> wanted;
-  absl::flat_hash_map<std::string, int> uses;
-  for (const Clip& clip : document.clips) {
-    wanted.push_back(absl::StrCat(name, "/", ToNameSegment(clip.name)));
-    ++uses[clip.name];
-  }
+  wanted.reserve(document.clips.size());
+  for (const Clip& clip : document.clips) wanted.push_back(absl::StrCat(name, "/", ToNameSegment(clip.name)));
   const std::vector<std::string> names = ClaimNames(wanted);
   for (size_t index = 0; index < names.size(); ++index) {
     bundle.clip = document.clips[index];
-    UploadOptions own = options;
-    if (v1::ImportOptions& pick = *own.provenance.mutable_import_options();
-        uses[bundle.clip->name] == 1 && !bundle.clip->name_is_provenance) {
-      pick.set_clip(bundle.clip->name);
-    } else {
-      pick.set_clip_index(static_cast<uint32_t>(source.indices[index]));
-    }
-    KEYREEL_RETURN_IF_ERROR(Survive(source.label, UploadBundle(source.label, bundle, names[index], std::move(own))));
+    KEYREEL_RETURN_IF_ERROR(
+        Survive(source.label, UploadBundle(source.label, bundle, names[index], ForClip(source, index, options))));
   }
   return absl::OkStatus();
 }

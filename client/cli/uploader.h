@@ -36,6 +36,8 @@ class Uploader {
   // Reports a failure and lets the run go on, unless the next upload would fail in the same way: that is returned.
   absl::Status Survive(const std::string& file, const absl::Status& status);
 
+  const std::vector<v1::Receipt>& receipts() const { return receipts_; }
+
   // Prints what was uploaded, and gives the status of the whole run.
   absl::Status Finish(absl::Status status) const;
 

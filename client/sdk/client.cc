@@ -55,12 +55,15 @@ struct Client::State {
   }
 
   absl::StatusOr<v1::Receipt> Push(const Bundle& bundle, const v1::Destination& destination,
-                                   const CallOptions& call_options, absl::Span<const SourceFile> sources = {}) const {
+                                   const CallOptions& call_options, const Parcel* sources = nullptr) const {
     Call call(options, call_options);
     KEYREEL_RETURN_IF_ERROR(Validate(bundle));
     Parcel parcel = Split(bundle);
-    for (const SourceFile& file : sources) AddSource(parcel, file.name, file.bytes);
-    KEYREEL_RETURN_IF_ERROR(ValidateOutline(parcel.manifest));
+    if (sources != nullptr) {
+      *parcel.manifest.mutable_sources() = sources->manifest.sources();
+      parcel.payloads.insert(sources->payloads.begin(), sources->payloads.end());
+    }
+    KEYREEL_RETURN_IF_ERROR(ValidateUpload(parcel.manifest));
     v1::Receipt receipt;
     KEYREEL_RETURN_IF_ERROR(call.Retry([&] { return connection.Push(call, destination, parcel, receipt); }));
     return receipt;
@@ -71,6 +74,12 @@ struct Client::State {
   Cache cache;
 };
 
+Sources::Sources(absl::Span<const SourceFile> files) {
+  const auto parcel = std::make_shared<Parcel>();
+  for (const SourceFile& file : files) AddSource(*parcel, file.name, file.bytes);
+  parcel_ = parcel;
+}
+
 Client::Client(ClientOptions options) : state_(std::make_shared<State>(std::move(options))) {}
 
 absl::StatusOr<v1::Receipt> Client::Upload(const Bundle& bundle, absl::string_view name,
@@ -80,13 +89,14 @@ absl::StatusOr<v1::Receipt> Client::Upload(const Bundle& bundle, absl::string_vi
   publish.set_name(std::string(name));
   publish.set_base(options.base);
   publish.set_replace(options.replace);
+  publish.mutable_removed_curves()->Add(options.removed_curves.begin(), options.removed_curves.end());
   publish.set_dry_run(options.dry_run);
   publish.set_skeleton(options.skeleton);
   publish.set_character(options.character);
   publish.set_request_id(NewSecret());
   *publish.mutable_provenance() = options.provenance;
   if (options.provenance.author().empty()) publish.mutable_provenance()->set_author(state_->options.author);
-  return state_->Push(bundle, destination, options.call, options.sources);
+  return state_->Push(bundle, destination, options.call, options.sources.parcel_.get());
 }
 
 absl::StatusOr<Asset> Client::Get(absl::string_view id, const GetOptions& options) const {

@@ -16,7 +16,7 @@ namespace {
 
 std::shared_ptr<grpc::Channel> Connect(const Address& address) {
   grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(64 << 20);
+  arguments.SetMaxReceiveMessageSize(static_cast<int>(kMaxManifestBytes));
   // A proxy that was set up for the web would otherwise get the studio's animation.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // Call::Retry repeats whole calls, so gRPC need not keep a copy of what was sent.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "core/edit/build.h"
 #include "core/edit/name_list.h"
 #include "core/edit/rest_frame.h"
 #include "core/model/clip_rules.h"
@@ -23,12 +24,6 @@ constexpr float kRestScaleFraction = 1e-4F;
 
 absl::string_view ParentName(const Skeleton& skeleton, const Joint& joint) {
   return joint.parent == Joint::kNoParent ? absl::string_view() : skeleton.joints[joint.parent].name;
-}
-
-std::vector<WorldTransform> WorldRest(const Skeleton& skeleton) {
-  std::vector<WorldTransform> world(skeleton.joints.size());
-  LocalToWorld(skeleton, RestPose(skeleton), absl::MakeSpan(world));
-  return world;
 }
 
 bool SameScale(const glm::vec3& a, const glm::vec3& b) {

@@ -209,6 +209,17 @@ double FirstKeyTime(const Clip& clip) {
   return first == HUGE_VAL ? 0 : first;
 }
 
+std::vector<Event> FollowRange(const Clip& previous, const Clip& clip) {
+  const double start = clip.frame_rate.Seconds(clip.first_frame) - previous.frame_rate.Seconds(previous.first_frame);
+  std::vector<Event> events;
+  for (Event event : previous.events) {
+    if (event.time < start - kKeyTolerance || event.time > start + clip.length + kKeyTolerance) continue;
+    event.time = Shift(event.time, start, clip.frame_rate);
+    events.push_back(std::move(event));
+  }
+  return events;
+}
+
 absl::StatusOr<TrackPtr> RemoveRedundantKeys(const Track& track) {
   KeyCopier copier(track);
   size_t kept = 0;

@@ -19,6 +19,10 @@ FrameRate DetectRate(const Clip& clip);
 // The time of its first key, or 0 if it has none.
 double FirstKeyTime(const Clip& clip);
 
+// The events of `previous` for `clip`, which another range of the same take gave: each on the frame that it was on, if
+// that is still within the clip.
+std::vector<Event> FollowRange(const Clip& previous, const Clip& clip);
+
 // Without the keys that only repeat the value before and after them.
 absl::StatusOr<TrackPtr> RemoveRedundantKeys(const Track& track);
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct Document {
   std::vector<std::filesystem::path> side_files;
   // Its format has takes with ranges of their own, so its reader has already chosen between exported and animated.
   bool has_takes = false;
+  // The curves that import options left out for being 0 throughout, by the name of their clip.
+  std::map<std::string, std::vector<std::string>> zero_curves;
 };
 
 // Sentences about what a conversion dropped or guessed.

@@ -36,7 +36,8 @@ absl::StatusOr<Clip> CutFrames(const Clip& clip, FrameRange range, Warnings& war
   const int64_t last = clip.first_frame + std::llround(clip.length * clip.frame_rate.PerSecond());
   const std::string has = absl::StrCat("clip ", Quoted(clip.name), " has frames ", clip.first_frame, " to ", last);
   if (range.first > last || range.last < clip.first_frame) return Invalid(has, ". Give a range within those.");
-  if (range.first < clip.first_frame || range.last > last) warnings.push_back(has + ", and is still outside them.");
+  if (range.first < clip.first_frame || range.last > last)
+    warnings.push_back(has + ", and holds its pose before and after them.");
   return Trim(clip, clip.frame_rate.Seconds(range.first - clip.first_frame),
               clip.frame_rate.Seconds(range.last - clip.first_frame));
 }
@@ -68,6 +69,14 @@ bool IsZero(const Track& curve) {
   return zero(keys.values) && zero(keys.in_tangents) && zero(keys.out_tangents);
 }
 
+void DropZeroCurves(Clip& clip, std::vector<std::string>& dropped) {
+  std::erase_if(clip.curves, [&](const auto& curve) {
+    if (!IsZero(*curve.second)) return false;
+    dropped.push_back(curve.first);
+    return true;
+  });
+}
+
 bool IsAttribute(v1::CurveKind kind) { return kind == v1::CURVE_KIND_ATTRIBUTE || kind == v1::CURVE_KIND_MATERIAL; }
 
 bool DrivesMaterial(const v1::ImportOptions& options, const std::string& name) {
@@ -80,8 +89,7 @@ bool DrivesMaterial(const v1::ImportOptions& options, const std::string& name) {
 absl::Status ApplyToCurves(const v1::ImportOptions& options, Clip& clip) {
   if (!options.custom_attributes()) clip.attributes.clear();
   std::erase_if(clip.curves, [&](const auto& curve) {
-    return (!options.custom_attributes() && IsAttribute(KindOfCurve(clip, curve.first))) ||
-           (options.drop_zero_curves() && IsZero(*curve.second));
+    return !options.custom_attributes() && IsAttribute(KindOfCurve(clip, curve.first));
   });
   std::erase_if(clip.curve_kinds, [&](const auto& kind) { return !clip.curves.contains(kind.first); });
   for (auto& [name, curve] : clip.curves) {
@@ -144,12 +152,18 @@ absl::Status ApplyPlacement(const Placement& placement, Document& document) {
 
 }  // namespace
 
+absl::Status CheckUnit(double metres) {
+  if (std::isfinite(metres) && metres >= 1e-9 && metres <= 1e9) return absl::OkStatus();
+  return Invalid("a unit of ", metres, " metres is not usable. Give a positive length, such as 0.01 for centimetres.");
+}
+
 absl::Status ValidateImportOptions(const v1::ImportOptions& options) {
   KEYREEL_RETURN_IF_ERROR(ValidateMessage(options));
   if (options.range() != "exported" && options.range() != "animated" && !ParseFrames(options.range())) {
     return Invalid("the range ", Quoted(options.range()),
                    " is not exported, animated, or frames in order such as 10:40.");
   }
+  KEYREEL_RETURN_IF_ERROR(CheckUnit(options.unit()));
   if (!options.clip().empty() && options.has_clip_index()) return Invalid("pick a clip by name or by index, not both.");
   if (options.use_default_sample_rate() && options.has_custom_sample_rate()) {
     return Invalid("give the default sample rate or a custom one, not both.");
@@ -178,6 +192,7 @@ absl::Status ApplyImportOptions(const v1::ImportOptions& options, Document& docu
       clip.tracks.clear();
       clip.keyframes.clear();
     }
+    if (options.drop_zero_curves()) DropZeroCurves(clip, document.zero_curves[clip.name]);
     KEYREEL_RETURN_IF_ERROR(ApplyToCurves(options, clip));
   }
   return ApplyPlacement(PlacementOf(options), document);

@@ -5,6 +5,9 @@
 
 namespace keyreel {
 
+// Refuses a length of a BVH unit that is not usable.
+absl::Status CheckUnit(double metres);
+
 // Refuses a value that is malformed, naming its option.
 absl::Status ValidateImportOptions(const v1::ImportOptions& options);
 

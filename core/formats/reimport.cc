@@ -6,7 +6,9 @@
 #include <google/protobuf/util/message_differencer.h>
 
 #include "absl/container/flat_hash_set.h"
+#include "core/edit/timing.h"
 #include "core/formats/selection.h"
+#include "core/model/text.h"
 #include "core/platform/status.h"
 
 namespace keyreel {
@@ -55,7 +57,7 @@ v1::ImportOptions ChangeImportOptions(v1::ImportOptions recorded, const v1::Impo
   return recorded;
 }
 
-absl::Status PrepareReimport(const Bundle& newest, Document& document, Warnings& warnings) {
+absl::Status PrepareReimport(const Bundle& newest, bool range_changed, Document& document, Warnings& warnings) {
   if (!newest.clip) {
     document.clips.clear();
     return absl::OkStatus();
@@ -68,7 +70,12 @@ absl::Status PrepareReimport(const Bundle& newest, Document& document, Warnings&
   Clip& clip = document.clips.front();
   clip.complete = false;
   KeepSettings(newest.clip->settings, document.skeleton, clip, warnings);
-  KeepEvents(newest.clip->events, clip);
+  // The server gives a clip without events the old ones.
+  if (!clip.events.empty()) KeepEvents(range_changed ? FollowRange(*newest.clip, clip) : newest.clip->events, clip);
+  if (!clip.name_is_provenance && !newest.clip->name_is_provenance && clip.name != newest.clip->name) {
+    warnings.push_back(
+        absl::StrCat("its clip ", Quoted(clip.name), " replaces one that was named ", Quoted(newest.clip->name), "."));
+  }
   return absl::OkStatus();
 }
 

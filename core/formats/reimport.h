@@ -9,7 +9,8 @@ namespace keyreel {
 v1::ImportOptions ChangeImportOptions(v1::ImportOptions recorded, const v1::ImportOptions& changes);
 
 // Leaves in `document` what replaces `newest`: no clip if that has none, and otherwise one. That clip gets the settings
-// of `newest`, and its events except those of a name that the file has too.
-absl::Status PrepareReimport(const Bundle& newest, Document& document, Warnings& warnings);
+// of `newest`, and its events except those of a name that the file has too. With `range_changed`, those stay on their
+// frames.
+absl::Status PrepareReimport(const Bundle& newest, bool range_changed, Document& document, Warnings& warnings);
 
 }  // namespace keyreel

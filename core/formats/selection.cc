@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/edit/bind_by_name.h"
+#include "core/edit/build.h"
 #include "core/model/id.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
@@ -93,6 +94,9 @@ absl::Status BindDocument(Document& document, const Bundle& character, Warnings&
   binding.ListMismatches(warnings);
   for (Clip& clip : document.clips) {
     KEYREEL_ASSIGN_OR_RETURN(clip, binding.Apply(clip));
+  }
+  if (!SameBuild(document.skeleton, character.skeleton)) {
+    warnings.emplace_back("its joints are of another size or scale than the skeleton's. Check the file's unit.");
   }
   document.skeleton = character.skeleton;
   if (document.mesh && !Validate(*document.mesh, document.skeleton).ok()) {

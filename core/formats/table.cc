@@ -1,7 +1,6 @@
 #include "core/formats/table.h"
 
 #include <array>
-#include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -11,6 +10,7 @@
 #include "core/formats/fbx/mesh/reader.h"
 #include "core/formats/fbx/write/writer.h"
 #include "core/formats/gltf/gltf.h"
+#include "core/formats/import_options.h"
 #include "core/formats/native.h"
 #include "core/formats/roblox/roblox.h"
 #include "core/platform/file.h"
@@ -77,9 +77,13 @@ void AddWarnings(const fs::path& path, const Warnings& from, Warnings& to) {
   for (const std::string& warning : from) to.push_back(absl::StrCat(path.string(), ": ", warning));
 }
 
-absl::Status CheckUnit(double metres) {
-  if (std::isfinite(metres) && metres >= 1e-9 && metres <= 1e9) return absl::OkStatus();
-  return Invalid("a unit of ", metres, " metres is not usable. Give a positive length, such as 0.01 for centimetres.");
+// The other options apply to every format, or, like a unit, to the file that is written too.
+void WarnOfIdleOptions(const Format& format, const v1::ImportOptions& options, Warnings& warnings) {
+  if (format.read == ReadFbx) return;
+  if (options.preserve_local_transform()) warnings.emplace_back("--preserve-local-transform changes only FBX files.");
+  if (format.extension != ".dae" && !(options.convert_scene() && options.convert_scene_unit())) {
+    warnings.emplace_back("--no-convert-scene and --no-convert-scene-unit change only FBX and Collada files.");
+  }
 }
 
 absl::Status Validate(const Document& document) {
@@ -106,6 +110,8 @@ absl::StatusOr<Document> ReadDocument(const fs::path& path, const ReadOptions& o
   reading.mesh |= rig_after;
   absl::StatusOr<Document> document = format.read(*file, path, reading, found);
   KEYREEL_RETURN_IF_ERROR(AboutFile(path, document.ok() ? Validate(*document) : document.status()));
+  document->has_takes = format.read == ReadFbx;
+  WarnOfIdleOptions(format, options.import, found);
   if (rig_after) KEYREEL_RETURN_IF_ERROR(AboutFile(path, ApplyRig(options, *document, found)));
   AddWarnings(path, found, warnings);
   return document;

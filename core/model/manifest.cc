@@ -118,7 +118,8 @@ absl::Status ValidateSourceName(const std::string& name) {
   for (const absl::string_view part : absl::StrSplit(name, '/')) {
     if (part.empty() || part.front() == '.' || part.find_first_of("\\:") != absl::string_view::npos ||
         Printable(part) != part) {
-      return Invalid("the source file ", Quoted(name), " is hidden, or is not plainly inside its folder. Rename it.");
+      return Invalid("the source file ", Quoted(name),
+                     " is hidden, has a colon or backslash, or is not inside its folder. Rename it.");
     }
   }
   return absl::OkStatus();
@@ -234,6 +235,12 @@ absl::Status ValidateOutline(const v1::Manifest& manifest) {
     return Invalid("the digest of the clip's mesh does not match the mesh.");
   }
   return ValidateClipManifest(manifest.clip(), skeleton, joints);
+}
+
+absl::Status ValidateUpload(const v1::Manifest& manifest) {
+  KEYREEL_RETURN_IF_ERROR(
+      CheckSize(manifest.ByteSizeLong(), kMaxUploadManifestBytes, "the text, events and keyframe list"));
+  return ValidateOutline(manifest);
 }
 
 absl::Status VerifyManifest(const v1::Manifest& manifest, const v1::VersionInfo& info) {

@@ -38,6 +38,9 @@ absl::StatusOr<Bundle> Assemble(const v1::Manifest& manifest,
 // other.
 absl::Status ValidateOutline(const v1::Manifest& manifest);
 
+// The same, within the lower size limit for what is to be stored.
+absl::Status ValidateUpload(const v1::Manifest& manifest);
+
 // Gives DATA_LOSS unless `manifest` has a valid outline and is the content that `info` describes.
 absl::Status VerifyManifest(const v1::Manifest& manifest, const v1::VersionInfo& info);
 

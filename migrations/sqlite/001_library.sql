@@ -28,6 +28,8 @@ CREATE TABLE versions (
   digest BLOB NOT NULL,
   -- What an upload finds it by, to reuse it: a skeleton's hierarchy digest, or a mesh's digest.
   likeness BLOB,
+  -- A skeleton's joints' mean distance from the origin at rest, which narrows that search.
+  extent REAL NOT NULL,
   skeleton_asset INTEGER,
   skeleton_version INTEGER,
   mesh_asset INTEGER,
@@ -42,7 +44,7 @@ CREATE TABLE versions (
   FOREIGN KEY (mesh_asset, mesh_version) REFERENCES versions DEFERRABLE INITIALLY DEFERRED
 ) STRICT;
 
-CREATE INDEX versions_by_likeness ON versions (likeness) WHERE likeness IS NOT NULL;
+CREATE INDEX versions_by_likeness ON versions (likeness, extent) WHERE likeness IS NOT NULL;
 -- While a deferred reference is open, SQLite looks for rows that refer to each new version.
 CREATE INDEX versions_by_skeleton ON versions (skeleton_asset, skeleton_version);
 CREATE INDEX versions_by_mesh ON versions (mesh_asset, mesh_version);

@@ -21,8 +21,9 @@ inline absl::Status Sent(bool written) { return written ? absl::OkStatus() : abs
 
 template <typename Response>
 grpc::Status Reply(absl::StatusOr<Response> result, Response* response) {
-  if (result.ok()) *response = *std::move(result);
-  return result.ok() ? grpc::Status::OK : ToGrpc(result.status());
+  if (!result.ok()) return ToGrpc(result.status());
+  *response = *std::move(result);
+  return grpc::Status::OK;
 }
 
 }  // namespace keyreel

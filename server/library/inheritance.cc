@@ -6,6 +6,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "core/edit/timing.h"
+#include "core/model/messages.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
 #include "keyreel/model/clip.h"
@@ -31,9 +33,15 @@ void InheritSettings(v1::ClipSettings settings, const Skeleton& skeleton, v1::Cl
   *clip.mutable_settings() = std::move(settings);
 }
 
-void InheritEvents(const v1::Clip& previous, v1::Clip& clip, v1::Receipt& receipt) {
+void InheritEvents(const v1::Clip& previous, bool range_changed, v1::Clip& clip, v1::Receipt& receipt) {
   if (!clip.events().empty() || previous.events().empty()) return;
-  *clip.mutable_events() = previous.events();
+  *clip.mutable_events() =
+      range_changed ? ToOutline(Clip{.events = FollowRange(FromOutline(previous), FromOutline(clip))}).events()
+                    : previous.events();
+  if (const int lost = previous.events_size() - clip.events_size(); lost > 0) {
+    receipt.add_warnings(absl::StrCat("it lost ", Counted(lost, "event"), " outside the new range."));
+  }
+  if (clip.events().empty()) return;
   receipt.add_inherited(Counted(clip.events_size(), "event"));
   const v1::Event& last = *clip.events().rbegin();
   if (last.time() > clip.length() && clip.length() < previous.length()) {
@@ -59,15 +67,20 @@ void InheritAttributes(const v1::Clip& previous, const Skeleton& skeleton, v1::C
   clip.mutable_attributes()->Assign(all.begin(), all.end());
 }
 
-void InheritCurves(const v1::ClipManifest& previous, const v1::ImportOptions& options, v1::ClipManifest& clip,
+void InheritCurves(const v1::ClipManifest& previous, const v1::Publish& request, v1::ClipManifest& clip,
                    v1::Receipt& receipt) {
-  absl::flat_hash_set<std::string> own;
-  for (const v1::CurveRef& curve : clip.curves()) own.insert(curve.name());
+  absl::flat_hash_set<std::string> spoken_for(request.removed_curves().begin(), request.removed_curves().end());
+  for (const v1::CurveRef& curve : clip.curves()) spoken_for.insert(curve.name());
+  int added = 0;
   for (const v1::CurveRef& curve : previous.curves()) {
-    if (!own.contains(curve.name()) && !Deletes(options, curve.kind())) *clip.add_curves() = curve;
+    if (spoken_for.contains(curve.name()) || Deletes(request.provenance().import_options(), curve.kind())) continue;
+    *clip.add_curves() = curve;
+    ++added;
   }
-  const int added = clip.curves_size() - static_cast<int>(own.size());
   if (added == 0) return;
+  if (previous.outline().first_frame() != clip.outline().first_frame()) {
+    receipt.add_warnings("it starts on another frame now, but the curves that it inherited keep their old times.");
+  }
   receipt.add_inherited(Counted(added, "curve"));
   std::sort(clip.mutable_curves()->pointer_begin(), clip.mutable_curves()->pointer_end(),
             [](const v1::CurveRef* a, const v1::CurveRef* b) { return a->name() < b->name(); });
@@ -75,8 +88,9 @@ void InheritCurves(const v1::ClipManifest& previous, const v1::ImportOptions& op
 
 }  // namespace
 
-void Inherit(const v1::ClipManifest& previous, const Skeleton& skeleton, const v1::ImportOptions& options,
-             v1::ClipManifest& clip, v1::Receipt& receipt) {
+void Inherit(const v1::ClipManifest& previous, const v1::ImportOptions& previous_options, const Skeleton& skeleton,
+             const v1::Publish& request, v1::ClipManifest& clip, v1::Receipt& receipt) {
+  const v1::ImportOptions& options = request.provenance().import_options();
   v1::Clip& outline = *clip.mutable_outline();
   if (!HasOwnName(outline) && HasOwnName(previous.outline())) {
     outline.set_name(previous.outline().name());
@@ -84,8 +98,8 @@ void Inherit(const v1::ClipManifest& previous, const Skeleton& skeleton, const v
   }
   if (outline.complete()) return;
   InheritSettings(previous.outline().settings(), skeleton, outline, receipt);
-  InheritEvents(previous.outline(), outline, receipt);
-  InheritCurves(previous, options, clip, receipt);
+  InheritEvents(previous.outline(), options.range() != previous_options.range(), outline, receipt);
+  InheritCurves(previous, request, clip, receipt);
   if (!options.delete_existing_non_curve_custom_attributes())
     InheritAttributes(previous.outline(), skeleton, outline, receipt);
 }

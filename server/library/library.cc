@@ -115,7 +115,7 @@ absl::StatusOr<std::vector<std::string>> Library::MissingBlobs(const v1::Destina
                                                                const v1::Manifest& manifest) {
   const std::unique_ptr<Spool> spool = NewSpool();
   KEYREEL_RETURN_IF_ERROR(CheckDestination(destination, *spool));
-  KEYREEL_RETURN_IF_ERROR(ValidateOutline(manifest));
+  KEYREEL_RETURN_IF_ERROR(ValidateUpload(manifest));
   if (!destination.has_publish()) {
     return Transact(Access::kRead, [&](const Visit& visit) { return FindMissing(visit, kTemporaryScope, manifest); });
   }
@@ -134,7 +134,7 @@ absl::StatusOr<std::vector<std::string>> Library::MissingBlobs(const v1::Destina
 
 absl::StatusOr<v1::Receipt> Library::Commit(const v1::Destination& destination, v1::Manifest manifest, Spool& spool) {
   KEYREEL_RETURN_IF_ERROR(CheckDestination(destination, spool));
-  KEYREEL_RETURN_IF_ERROR(ValidateOutline(manifest));
+  KEYREEL_RETURN_IF_ERROR(ValidateUpload(manifest));
   if (manifest.has_clip() &&
       manifest.clip().joint_count() != static_cast<uint32_t>(manifest.skeleton().skeleton().joints_size())) {
     return Invalid("an uploaded clip must be on every joint of its skeleton.");

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/edit/build.h"
 #include "core/model/digests.h"
 #include "core/model/manifest.h"
 #include "core/model/messages.h"
@@ -31,7 +32,8 @@ absl::StatusOr<std::optional<Rig>> KeepRig(const Visit& visit, const Skeleton& u
 }
 
 absl::StatusOr<std::optional<Rig>> MatchRig(const Visit& visit, int64_t project, const Skeleton& uploaded) {
-  KEYREEL_ASSIGN_OR_RETURN(const auto alike, FindAlike(visit.transaction, project, HierarchyDigest(uploaded)));
+  KEYREEL_ASSIGN_OR_RETURN(const auto alike, FindAlike(visit.transaction, project, HierarchyDigest(uploaded),
+                                                       RestExtent(uploaded), kExtentTolerance));
   std::optional<Rig> close;
   for (const VersionRow& row : alike) {
     KEYREEL_ASSIGN_OR_RETURN(Skeleton skeleton, GetSkeleton(visit.transaction, row.pin()));
@@ -82,6 +84,7 @@ absl::StatusOr<Rig> GetCaughtUpRig(const Visit& visit, Pin pinned) {
   KEYREEL_ASSIGN_OR_RETURN(const Rig newest, GetRig(visit, {pinned.asset, 0}));
   if (newest.skeleton.placeholder != rig.skeleton.placeholder || !CheckFit(rig.skeleton, newest.skeleton).ok())
     return rig;
+  if (!SameBuild(rig.skeleton, newest.skeleton)) return rig;
   JointIndex index = IndexJoints(rig.skeleton);
   for (Joint joint : newest.skeleton.joints) {
     if (!index.emplace(joint.name, rig.skeleton.joints.size()).second) continue;
@@ -122,7 +125,12 @@ absl::StatusOr<std::optional<Rig>> FindRig(const Visit& visit, int64_t project, 
                                            bool needs_rest) {
   if (previous) {
     KEYREEL_ASSIGN_OR_RETURN(std::optional<Rig> kept, KeepRig(visit, uploaded, previous, needs_rest));
-    if (kept) return kept;
+    if (kept && SameBuild(uploaded, kept->skeleton)) return kept;
+    if (kept) {
+      // Its default mesh would be lent to a clip of another size.
+      KEYREEL_ASSIGN_OR_RETURN(const VersionRow newest, GetVersion(visit.transaction, {previous.asset, 0}));
+      if (!newest.mesh) return kept;
+    }
   }
   return MatchRig(visit, project, uploaded);
 }

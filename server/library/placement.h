@@ -15,7 +15,7 @@ struct Rig {
 };
 
 // The pinned joints and rest pose, with the sockets of the newest version and the joints that were added since, if that
-// version still has all of them. `row` is the version that supplied those.
+// version still has all of them, at about the same size. `row` is the version that supplied those.
 absl::StatusOr<Rig> GetCaughtUpRig(const Visit& visit, Pin pinned);
 
 // If a clip comes back with just the joints that GetCaughtUpRig gave it, and uses none of the later ones, takes those

@@ -17,6 +17,13 @@ namespace {
 
 // Keyframes are held in memory until the last has arrived.
 constexpr uint64_t kMaxKeyframeBytes = uint64_t{64} << 20;
+constexpr uint64_t kMaxUploadedPoses = 750000;
+
+uint64_t CountPoses(const google::protobuf::RepeatedPtrField<v1::Pose>& poses) {
+  uint64_t count = poses.size();
+  for (const v1::Pose& pose : poses) count += CountPoses(pose.children());
+  return count;
+}
 
 template <typename T, typename Key>
 void SortBy(google::protobuf::RepeatedPtrField<T>& items, Key key) {
@@ -40,12 +47,15 @@ absl::Status PlainUpload::Add(v1::UploadRequest request) {
   for (const v1::Keyframe& keyframe : content.keyframes()) {
     keyframe_bytes_ += keyframe.ByteSizeLong() + sizeof(Keyframe);
     KEYREEL_RETURN_IF_ERROR(CheckSize(keyframe_bytes_, kMaxKeyframeBytes, "the list of Keyframes"));
+    poses_ += CountPoses(keyframe.poses()) + keyframe.numbers_size() + keyframe.markers_size();
+    if (poses_ > kMaxUploadedPoses)
+      return Invalid("the Keyframes hold over ", kMaxUploadedPoses, " Poses. Send so long a clip as tracks.");
     keyframes_.push_back(FromMessage(keyframe));
   }
   // By now only outlines are left in the message.
   content.clear_keyframes();
   outline_bytes_ += content.ByteSizeLong();
-  return CheckSize(outline_bytes_, kMaxManifestBytes, "the text, events and keyframe list");
+  return CheckSize(outline_bytes_, kMaxUploadManifestBytes, "the text, events and keyframe list");
 }
 
 absl::Status PlainUpload::AddMesh(v1::Mesh& piece) {

@@ -33,6 +33,7 @@ class PlainUpload {
   std::vector<Keyframe> keyframes_;
   uint64_t outline_bytes_ = 0;
   uint64_t keyframe_bytes_ = 0;
+  uint64_t poses_ = 0;
   double last_key_time_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/edit/build.h"
 #include "core/model/digests.h"
 #include "core/model/manifest.h"
 #include "core/model/mesh_rules.h"
@@ -146,7 +147,8 @@ class Publisher {
       rig_ = {.row = {.version = 1}, .skeleton = uploaded_};
       KEYREEL_ASSIGN_OR_RETURN(rig_.row.asset, AddHelperAsset(v1::ASSET_TYPE_SKELETON));
       receipt_.set_new_skeleton(true);
-      if (inherits()) receipt_.add_warnings("its joints do not fit its old skeleton, so it is on a new one.");
+      if (inherits())
+        receipt_.add_warnings("its joints or their size do not fit its old skeleton, so it is on a new one.");
     }
     receipt_.set_skeleton_name(rig_.row.asset.name);
     return absl::OkStatus();
@@ -202,11 +204,13 @@ class Publisher {
     if (!inherits() || !previous_->mesh) return absl::OkStatus();
     KEYREEL_ASSIGN_OR_RETURN(const VersionRow old, GetVersion(transaction(), previous_->mesh));
     KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest part, GetManifest(transaction(), old.pin()));
-    if (ValidateMeshJoints(part.mesh().outline(), IndexJoints(skeleton)).ok()) {
+    KEYREEL_ASSIGN_OR_RETURN(const Skeleton made_for, GetSkeleton(transaction(), old.skeleton));
+    if (ValidateMeshJoints(part.mesh().outline(), IndexJoints(skeleton)).ok() && SameBuild(uploaded_, made_for)) {
       mesh_ = old;
       receipt_.add_inherited("mesh");
     } else {
-      receipt_.add_warnings(absl::StrCat("its mesh ", old.asset.name, " does not fit the new joints, so it has none."));
+      receipt_.add_warnings(
+          absl::StrCat("its mesh ", old.asset.name, " does not fit the new joints or their size, so it was not kept."));
     }
     return absl::OkStatus();
   }
@@ -225,7 +229,7 @@ class Publisher {
     v1::ClipManifest& clip = *manifest_.mutable_clip();
     if (inherits()) {
       KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest before, GetManifest(transaction(), previous_->pin()));
-      Inherit(before.clip(), rig_.skeleton, request_.provenance().import_options(), clip, receipt_);
+      Inherit(before.clip(), previous_->provenance.import_options(), rig_.skeleton, request_, clip, receipt_);
     }
     if (!manifest_.has_mesh()) {
       KEYREEL_RETURN_IF_ERROR(InheritMesh(rig_.skeleton));
@@ -236,7 +240,7 @@ class Publisher {
     // What was inherited may have taken it past a limit.
     clip.clear_mesh_digest();
     *manifest_.mutable_skeleton()->mutable_skeleton() = ToMessage(rig_.skeleton);
-    KEYREEL_RETURN_IF_ERROR(ValidateOutline(manifest_));
+    KEYREEL_RETURN_IF_ERROR(ValidateUpload(manifest_));
     if (mesh_) clip.set_mesh_digest(mesh_->digest);
     return Conclude(DraftClip(asset_, clip, rig_.row.pin(), mesh_ ? mesh_->pin() : Pin{})).status();
   }

@@ -1,5 +1,6 @@
 #include "server/library/version_writer.h"
 
+#include "core/edit/build.h"
 #include "core/model/digests.h"
 #include "core/model/manifest.h"
 #include "core/model/messages.h"
@@ -12,6 +13,7 @@ Draft DraftSkeleton(const AssetRow& asset, const Skeleton& skeleton, const Versi
   Draft draft{.row = {.asset = asset,
                       .digest = SkeletonDigest(skeleton, mesh_digest),
                       .likeness = HierarchyDigest(skeleton),
+                      .extent = RestExtent(skeleton),
                       .mesh = mesh != nullptr ? mesh->pin() : Pin{}}};
   *draft.manifest.mutable_skeleton()->mutable_skeleton() = ToMessage(skeleton);
   draft.manifest.mutable_skeleton()->set_mesh_digest(mesh_digest);

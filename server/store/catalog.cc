@@ -21,7 +21,7 @@ absl::StatusOr<std::vector<VersionRow>> SelectVersions(Transaction& transaction,
                                                        std::initializer_list<Parameter> parameters) {
   constexpr absl::string_view kSelect = R"(
     SELECT a.id, a.project, a.name, a.type, a.head, v.version, v.digest, v.likeness, v.skeleton_asset,
-           v.skeleton_version, v.mesh_asset, v.mesh_version, v.duration, v.create_time, v.provenance
+           v.skeleton_version, v.mesh_asset, v.mesh_version, v.duration, v.create_time, v.provenance, v.extent
     FROM assets a JOIN versions v ON v.asset = a.id WHERE )";
   KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(absl::StrCat(kSelect, condition), parameters));
   std::vector<VersionRow> versions;
@@ -30,6 +30,7 @@ absl::StatusOr<std::vector<VersionRow>> SelectVersions(Transaction& transaction,
                                                            .version = row.Integer<uint32_t>(5),
                                                            .digest = row.Take(6),
                                                            .likeness = row.Take(7),
+                                                           .extent = row.Real(15),
                                                            .skeleton = {row.Integer(8), row.Integer<uint32_t>(9)},
                                                            .mesh = {row.Integer(10), row.Integer<uint32_t>(11)},
                                                            .duration = row.Real(12),
@@ -96,9 +97,10 @@ absl::StatusOr<v1::Manifest> GetManifest(Transaction& transaction, Pin pin) {
 }
 
 absl::StatusOr<std::vector<VersionRow>> FindAlike(Transaction& transaction, int64_t project,
-                                                  const std::string& likeness) {
-  return SelectVersions(transaction, "v.likeness = ?1 AND a.project = ?2 ORDER BY a.id, v.version DESC",
-                        {Bytes{likeness}, project});
+                                                  const std::string& likeness, double extent, double margin) {
+  return SelectVersions(
+      transaction, "v.likeness = ?1 AND v.extent BETWEEN ?3 AND ?4 AND a.project = ?2 ORDER BY +a.id, v.version DESC",
+      {Bytes{likeness}, project, extent - margin, extent + margin});
 }
 
 absl::StatusOr<std::vector<VersionRow>> ListHeads(Transaction& transaction, const HeadFilter& filter) {
@@ -142,11 +144,12 @@ absl::Status AddVersion(Transaction& transaction, VersionRow& row, const v1::Man
   KEYREEL_RETURN_IF_ERROR(transaction.Run("UPDATE assets SET head = ?2 WHERE id = ?1", {row.asset.id, row.version}));
   return transaction.Run(R"(
     INSERT INTO versions (asset, version, digest, likeness, skeleton_asset, skeleton_version, mesh_asset, mesh_version,
-                          duration, create_time, provenance, manifest)
-    VALUES (?1, ?2, ?3, nullif(?4, x''), nullif(?5, 0), nullif(?6, 0), nullif(?7, 0), nullif(?8, 0), ?9, ?10, ?11, ?12))",
+                          duration, create_time, provenance, manifest, extent)
+    VALUES (?1, ?2, ?3, nullif(?4, x''), nullif(?5, 0), nullif(?6, 0), nullif(?7, 0), nullif(?8, 0), ?9, ?10, ?11, ?12,
+            ?13))",
                          {row.asset.id, row.version, Bytes{row.digest}, Bytes{row.likeness}, row.skeleton.asset,
                           row.skeleton.version, row.mesh.asset, row.mesh.version, row.duration, row.create_time,
-                          Bytes{row.provenance.SerializeAsString()}, Bytes{manifest.SerializeAsString()}});
+                          Bytes{row.provenance.SerializeAsString()}, Bytes{manifest.SerializeAsString()}, row.extent});
 }
 
 absl::Status SetSources(Transaction& transaction, const VersionRow& row, const v1::Manifest& manifest) {

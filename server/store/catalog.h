@@ -36,6 +36,7 @@ struct VersionRow {
   std::string digest;
   // What FindAlike finds it by, or empty.
   std::string likeness;
+  double extent = 0;
   Pin skeleton;
   Pin mesh;
   double duration = 0;
@@ -60,9 +61,10 @@ absl::StatusOr<VersionRow> GetVersion(Transaction& transaction, Pin pin);
 // The version's own part of a manifest. Its blob references have only digests.
 absl::StatusOr<v1::Manifest> GetManifest(Transaction& transaction, Pin pin);
 
-// A project's versions with this likeness: the oldest asset first, and its newest version first.
+// A project's versions with this likeness, and an extent within `margin` of this one: the oldest asset first, and its
+// newest version first.
 absl::StatusOr<std::vector<VersionRow>> FindAlike(Transaction& transaction, int64_t project,
-                                                  const std::string& likeness);
+                                                  const std::string& likeness, double extent = 0, double margin = 0);
 
 struct HeadFilter {
   // Matches the asset with this name and everything under it. Empty matches everything.

@@ -86,6 +86,14 @@ class Uploads(ProgramTest):
         self.assertEqual(outcomes(self.json(*upload, "--dry-run")), wanted)
         self.assertEqual(outcomes(self.json(*upload)), wanted)
 
+    def test_a_file_that_joins_a_folder_never_takes_over_anothers_id(self):
+        self.write("takes/walk.bvh", bvh(1))
+        self.keyreel("upload", "takes", "--name", "hero")
+        self.write("takes/Walk.bvh", bvh(2))
+        self.assertIn("nothing goes to hero/walk", self.keyreel("upload", "takes", "--name", "hero")[1])
+        self.assertEqual(sorted(self.reach(name) for name in self.names()), [1, 1, 2])
+        self.assertEqual(self.reach("hero/walk"), 1)
+
     def test_bad_files_are_named_and_store_nothing(self):
         keys, outside = gltf(["A"], "../keys.bin")
         self.write("keys.bin", keys)
@@ -142,12 +150,30 @@ class Reimports(ProgramTest):
         self.write("moves.gltf", gltf(["Jump", "Run", "Walk"])[1])
         self.keyreel("reimport", "hero/moves/Walk")
         self.assertEqual(self.reach("hero/moves/Walk"), 300)
+        self.keyreel("upload", "moves.gltf", "--clip-index", 1, "--name", "hero/run")
+        self.write("moves.gltf", gltf(["Run", "Walk"])[1])
+        self.keyreel("reimport", "hero/run")
+        self.assertEqual(self.reach("hero/run"), 100)
+
+    def test_a_curve_that_is_dropped_for_being_zero_does_not_come_back(self):
+        for weight, curves in ((1, ["Smile"]), (0, [])):
+            scene, points = json.loads(gltf(["Grin"], "keys.bin")[1]), {"POSITION": 1}
+            scene["nodes"][0]["mesh"] = 0
+            scene["meshes"] = [{"extras": {"targetNames": ["Smile"]},
+                                "primitives": [{"mode": 0, "attributes": points, "targets": [points]}]}]
+            scene["accessors"].append({"bufferView": 0, "byteOffset": 16, "componentType": 5126, "count": 2,
+                                       "type": "SCALAR"})
+            scene["animations"][0].update(samplers=[{"input": 0, "output": 2}],
+                                          channels=[{"sampler": 0, "target": {"node": 0, "path": "weights"}}])
+            self.write("keys.bin", struct.pack("<8f", 0, 1, 0, 0, 0, weight, 0, 0))
+            self.keyreel("upload", self.write("a.gltf", json.dumps(scene)), "--name", "hero/a", "--drop-zero-curves")
+            self.assertEqual([it["name"] for it in self.json("inspect", "hero/a")["clips"][0]["curves"]], curves)
 
     def test_keeps_settings_and_events(self):
         self.run_program("keyreel-mannequin", "walk.keyreel")
         self.keyreel("upload", "walk.keyreel", "--name", "hero/walk")
         self.keyreel("convert", "walk.keyreel", "-o", "walk.bvh")
-        self.keyreel("reimport", "hero/walk", "walk.bvh")
+        self.assertFalse(self.json("reimport", "hero/walk", "walk.bvh")["assets"][0]["new_skeleton"])
         before, after = (self.json("inspect", f"hero/walk@{version}")["clips"][0] for version in (1, 2))
         for field in ("loop", "priority", "events"):
             self.assertEqual(after[field], before[field])
@@ -203,7 +229,9 @@ class Output(ProgramTest):
         for mistake in (["fetch"], ["get", "hero/a"], ["sample", "a.bvh", "--times", "0,x"], ["ls", "--type", "clips"],
                         ["register", "a.bvh", "--ttl", "soon"], ["convert", "a.bvh", "-o", "a.mp4"],
                         ["inspect", "a.bvh", "--range", "5"], ["inspect", "a.bvh", "--unit", "cm"],
-                        ["ls", "--server", "http://x"], ["upload", "a.bvh", "--name", "hero//a"]):
+                        ["ls", "--server", "http://x"], ["upload", "a.bvh", "--name", "hero//a"],
+                        ["upload", "a.bvh", "--name", "a"], ["register", "a.bvh", "--ttl", "8d"],
+                        ["inspect", "a.bvh", "--unit", "0"], ["inspect", "keyreel://x"]):
             with self.subTest(mistake):
                 self.fails(2, "error: ", *mistake)
 

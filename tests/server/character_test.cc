@@ -99,6 +99,27 @@ TEST_F(Characters, LendTheDefaultMeshToClipsWithoutOne) {
   EXPECT_EQ(Must(client_.Get("hero/twin", {.mesh = false})).bundle.mesh, nullptr);
 }
 
+TEST_F(Characters, NeverWearAMeshOfAnotherSize) {
+  Bundle small = WaveBundle();
+  for (Joint& joint : small.skeleton.joints) joint.rest.translation *= 0.01F;
+  Upload(WithMesh(), "hero/a");
+  Upload(WaveBundle(10), "hero/bare");
+  EXPECT_THAT(Upload(small, "hero/a").warnings(), ElementsAre(HasSubstr("on a new one"), HasSubstr("was not kept")));
+  EXPECT_EQ(Get("hero/a").mesh, nullptr);
+  Upload({.skeleton = small.skeleton, .mesh = WithMesh("small").mesh}, "hero/skeletons/a");
+  EXPECT_EQ(Get("hero/bare").mesh->data().copyright(), "");
+}
+
+TEST_F(Characters, CanBeFetchedWhenClipAndMeshAreEachNearTheLimit) {
+  Upload(WithMesh(std::string(17 << 20, 'c')), "hero/a");
+  Bundle wordy = WaveBundle();
+  wordy.clip->events = {{"Note", 0, std::string(17 << 20, 'e')}};
+  Upload(wordy, "hero/a");
+  EXPECT_EQ(Get("hero/a").mesh->data().copyright().size(), 17 << 20);
+  wordy.clip->events.push_back(wordy.clip->events[0]);
+  EXPECT_ERROR(client_.Upload(wordy, "hero/a"), kInvalidArgument, "the limit is 32 MiB");
+}
+
 TEST_F(Characters, UploadWithoutAnimationAndComeBackUnchanged) {
   const Bundle character{.skeleton = ArmSkeleton(), .mesh = TriangleMesh()};
   EXPECT_EQ(Upload(character, "hero/body").info().type(), v1::ASSET_TYPE_MESH);

@@ -121,6 +121,18 @@ TEST_F(Versions, InheritWhatAnUploadSaysNothingAbout) {
   EXPECT_EQ(Difference(Must(client_.Get("hero/wave", {.mesh = false})).bundle, WaveBundle(20)), "");
 }
 
+TEST_F(Versions, KeepInheritedEventsOnTheirFramesWhenTheRangeChanges) {
+  Bundle bundle = WaveBundle();
+  bundle.clip->events = {{"Early", 0.1}, {"Hit", 0.7}};
+  Upload(bundle, "hero/wave");
+  bundle = WaveBundle(10);
+  bundle.clip->first_frame = 15;
+  UploadOptions options;
+  options.provenance.mutable_import_options()->set_range("15:45");
+  EXPECT_THAT(Upload(bundle, "hero/wave", options).warnings(), ElementsAre(testing::HasSubstr("lost 1 event")));
+  EXPECT_THAT(GetClip("hero/wave").events, ElementsAre(Event{"Hit", 0.2}));
+}
+
 TEST_F(Versions, LoseWhatIsRemovedFromAFetchedClip) {
   Upload(Decorated(), "hero/wave");
   Bundle fetched = Must(client_.Get("hero/wave")).bundle;
@@ -165,7 +177,7 @@ TEST_F(Versions, KeepSourceFilesOutsideTheDigest) {
   const std::vector<SourceFile> files = {{"wave.gltf", std::string(9 << 20, 'x') + "end"}, {"textures/skin.png", "p"}};
   const std::string digest = Upload(WaveBundle(), "hero/wave").info().digest();
   EXPECT_ERROR(client_.GetSources("hero/wave"), kNotFound, "without keeping");
-  const v1::Receipt again = Upload(WaveBundle(), "hero/wave", {.sources = files});
+  const v1::Receipt again = Upload(WaveBundle(), "hero/wave", {.sources = Sources(files)});
   EXPECT_EQ(again.outcome(), v1::OUTCOME_UNCHANGED);
   EXPECT_EQ(again.info().digest(), digest);
   Upload(WaveBundle(1), "hero/wave");
@@ -175,7 +187,8 @@ TEST_F(Versions, KeepSourceFilesOutsideTheDigest) {
   EXPECT_TRUE(kept[0].bytes == files[0].bytes);
   EXPECT_EQ(kept[1].name, "textures/skin.png");
   const std::vector<SourceFile> escaping = {{"a/../../b", "x"}};
-  EXPECT_ERROR(client_.Upload(WaveBundle(), "hero/x", {.sources = escaping}), kInvalidArgument, "inside its folder");
+  EXPECT_ERROR(client_.Upload(WaveBundle(), "hero/x", {.sources = Sources(escaping)}), kInvalidArgument,
+               "inside its folder");
 }
 
 TEST_F(Versions, AreListedInPagesThatSkipNothing) {

@@ -63,8 +63,20 @@ class HierarchyReader {
     if (is("JOINT")) return Open(words_.Name(), /*end_site=*/false);
     if (is("End") || is("EndSite") || is("End_Site")) return Open(WithoutSite(words_.Name()), /*end_site=*/true);
     if (!is("}")) return words_.Unexpected("OFFSET, CHANNELS, JOINT, End Site or }", word);
+    if (IsMereEnding(open_.back())) {
+      hierarchy_.skeleton.joints.pop_back();
+      end_sites_.pop_back();
+    }
     open_.pop_back();
     return absl::OkStatus();
+  }
+
+  // An unnamed End Site of no length says nothing. BVH demands one after every leaf, so keeping them would leave an
+  // exported skeleton with more joints than its own.
+  bool IsMereEnding(const Block& block) const {
+    const std::vector<Joint>& joints = hierarchy_.skeleton.joints;
+    return block.joint + 1 == static_cast<int>(joints.size()) && end_sites_.back() && !block.has_channels &&
+           joints.back().name.empty() && joints.back().rest == Transform{};
   }
 
   static absl::string_view WithoutSite(absl::string_view name) {

@@ -236,7 +236,7 @@ absl::Status RestoreOriginal(Input& input, const Json& original, const JointInde
   const auto view = IndexOf(Member(original, "keys"), input.model().bufferViews.size());
   const std::string curve = TextOf(Member(original, "curve"));
   const TrackTarget target{TextOf(Member(original, "joint")), ChannelOf(TextOf(Member(original, "path")))};
-  const absl::Status damaged = Invalid("it is damaged. Remove asset.extras to read the file as plain glTF.");
+  absl::Status damaged = Invalid("it is damaged. Remove asset.extras to read the file as plain glTF.");
   if (!animation || !view || (curve.empty() && !ValidateTarget(target, joints).ok())) return damaged;
   KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, input.ReadWholeView(*view));
   KEYREEL_RETURN_IF_ERROR(input.Spend(kTrackBytes + 3 * bytes.size()));

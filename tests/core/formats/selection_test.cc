@@ -45,7 +45,7 @@ TEST(Reimport, KeepsTheAssetsSettingsAndTheEventsThatTheFileDoesNotName) {
   document.clips[0].settings.set_loop(true);
   document.clips[0].events = {{"Step", 0.5}};
   Warnings warnings;
-  Must(PrepareReimport(newest, document, warnings));
+  Must(PrepareReimport(newest, false, document, warnings));
   ASSERT_EQ(document.clips.size(), 1);
   EXPECT_FALSE(document.clips[0].settings.loop());
   EXPECT_THAT(document.clips[0].events, ElementsAre(Event{"Shout", 0.3}, Event{"Step", 0.5}));

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -53,11 +55,28 @@ struct SourceFile {
   std::string bytes;
 };
 
+struct Parcel;
+
+// Files to keep with a version. They are copied and hashed once, so many uploads can share them.
+class Sources {
+ public:
+  Sources() = default;
+  // The main file, then any that it refers to.
+  explicit Sources(absl::Span<const SourceFile> files);
+
+ private:
+  friend class Client;
+
+  std::shared_ptr<const Parcel> parcel_;
+};
+
 struct UploadOptions {
   // The version that the work started from, such as keyreel://42@3. A newer one gives ABORTED.
   std::string base;
   // Inherit nothing from the version that this replaces.
   bool replace = false;
+  // Curves that were left out on purpose, which are therefore not inherited.
+  std::vector<std::string> removed_curves;
   // Report what would happen, and store nothing.
   bool dry_run = false;
   // The skeleton to put it on, or an asset that is on it. The default is to find or make one.
@@ -66,8 +85,7 @@ struct UploadOptions {
   std::string character;
   // The message, and the file that it came from.
   v1::Provenance provenance;
-  // Files to keep with the version: the main one, then any that it refers to. The caller owns them.
-  absl::Span<const SourceFile> sources;
+  Sources sources;
   CallOptions call;
 };
 

@@ -25,7 +25,9 @@ inline constexpr uint64_t kMaxMeshBytes = uint64_t{1} << 30;
 // Of one track, one part's geometry or one image.
 inline constexpr uint64_t kMaxBlobBytes = uint64_t{256} << 20;
 // Of everything else together: names, events, keyframe records and materials.
-inline constexpr uint64_t kMaxManifestBytes = uint64_t{32} << 20;
+inline constexpr uint64_t kMaxManifestBytes = uint64_t{128} << 20;
+// The same in one upload. It is lower so that a clip can always be fetched with a skeleton and a mesh from two others.
+inline constexpr uint64_t kMaxUploadManifestBytes = uint64_t{32} << 20;
 
 // Either side of zero: about 116 days.
 inline constexpr double kMaxSeconds = 1e7;
