@@ -140,7 +140,9 @@ absl::Status BindManifest(const Visit& visit, int64_t project, const Skeleton& f
   if (BindingNeedsKeys(manifest) && (from.placeholder != to.placeholder || !SameRest(from, to))) {
     return BindKeys(visit, project, to, spool, manifest);
   }
-  return AddRestTracks(from, to, spool, *manifest.mutable_clip());
+  // Where tracks start late, a joint without one is left to other clips, which matters more than a rounded rest.
+  const bool late = manifest.clip().outline().tracks_start_at_first_key();
+  return AddRestTracks(late ? to : from, to, spool, *manifest.mutable_clip());
 }
 
 bool BindingNeedsKeys(const v1::Manifest& manifest) {

@@ -130,6 +130,14 @@ TEST_F(Characters, UploadWithoutAnimationAndComeBackUnchanged) {
   EXPECT_ERROR(client_.Upload(WaveBundle(), "hero/body"), kAlreadyExists, "hero/body is a mesh, and this is a clip");
 }
 
+TEST_F(Characters, GivePosesNoMoreKeysForARestThatIsAlmostTheSame) {
+  Upload(WaveBundle(), "hero/a");
+  const Skeleton near = WithForearm(1.00001F).skeleton;
+  const std::vector<Keyframe> keyframes = {{.poses = {{.name = "Arm"}}}};
+  EXPECT_EQ(Upload(Must(FromKeyframes(keyframes, &near)), "hero/b").skeleton_name(), "hero/skeletons/a");
+  EXPECT_FALSE(Get("hero/b").clip->tracks.contains({"Hand", v1::CHANNEL_TRANSLATION}));
+}
+
 TEST_F(Characters, TakePosesWithoutARigAsDeltasFromTheirRest) {
   Upload(WaveBundle(), "hero/a");
   const Pose hand{.name = "Hand", .delta = {.translation = {0.5F, 0, 0}}};
