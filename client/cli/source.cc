@@ -66,8 +66,10 @@ Bundle CharacterOf(const Source& source) { return {source.document.skeleton, sou
 absl::StatusOr<Source> ReadWithRig(Console& console, const std::string& text, const v1::ImportOptions& options) {
   ReadOptions reading{.import = options, .mesh = options.mesh()};
   Bundle rig;
-  if (NamesSource(options.rig())) {
-    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(console, options.rig(), options));
+  // Which Poses a Roblox file plays depends on the rig, so it has to know the skeleton that it is bound for.
+  const std::string& wanted = options.rig().empty() && IsRobloxFile(text) ? options.skeleton() : options.rig();
+  if (NamesSource(wanted)) {
+    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(console, wanted, options));
     rig = CharacterOf(character);
     reading.rig = &rig;
   }
@@ -136,6 +138,10 @@ absl::StatusOr<Source> Load(Console& console, const std::string& text, const v1:
 
 bool NamesSource(const std::string& rig) {
   return !rig.empty() && !absl::EqualsIgnoreCase(rig, "r6") && !absl::EqualsIgnoreCase(rig, "r15");
+}
+
+bool IsRobloxFile(const std::string& text) {
+  return absl::StartsWithIgnoreCase(fs::path(text).extension().string(), ".rbx") && IsFile(text);
 }
 
 bool IsFile(const std::string& text) {

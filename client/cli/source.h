@@ -34,6 +34,9 @@ bool IsFile(const std::string& text);
 // Whether the value of --rig is a file or an ID, rather than a built-in rig or none.
 bool NamesSource(const std::string& rig);
 
+// Whether it is a Roblox model or place.
+bool IsRobloxFile(const std::string& text);
+
 // Reports warnings to the console.
 absl::StatusOr<Source> LoadSource(Console& console, const std::string& text, const v1::ImportOptions& options);
 

@@ -4,6 +4,8 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/source_files.h"
 #include "client/cli/table.h"
+#include "core/formats/roblox/roblox.h"
+#include "core/formats/selection.h"
 #include "core/model/id.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
@@ -48,6 +50,29 @@ UploadOptions ForClip(const Source& source, size_t index, UploadOptions options)
     options.removed_curves = zero->second;
   }
   return options;
+}
+
+// Whether it may be a Roblox clip that has been through another tool, and no option says where it belongs.
+bool MayBeReturning(const std::string& label, const Bundle& bundle, const UploadOptions& options) {
+  const v1::ImportOptions& import = options.provenance.import_options();
+  return bundle.clip && IndexJoints(bundle.skeleton).contains("HumanoidRootPart") && IsFile(label) &&
+         !IsRobloxFile(label) && !absl::EndsWithIgnoreCase(label, ".keyreel") && !options.replace &&
+         import.rig().empty() && import.skeleton().empty() && import.import_translation().empty() &&
+         import.import_rotation().empty() && !import.has_import_uniform_scale() && !import.force_front_x_axis();
+}
+
+// Puts an edit of the Roblox clip `name` back on that clip's rig, and leaves anything else alone.
+absl::Status ReturnToRig(Console& console, const Client& client, const std::string& name, Bundle& bundle) {
+  const absl::StatusOr<Asset> current = client.Get(name, {.mesh = false});
+  if (!current.ok()) return absl::IsNotFound(current.status()) ? absl::OkStatus() : current.status();
+  Document document = ToDocument(bundle);
+  if (current->bundle.skeleton == bundle.skeleton || !IsEditOf(document, current->bundle.skeleton))
+    return absl::OkStatus();
+  Warnings warnings;
+  KEYREEL_RETURN_IF_ERROR(About(name, ApplyRig({.mesh = false, .rig = &current->bundle}, document, warnings)));
+  for (const std::string& warning : warnings) console.Warn(absl::StrCat(name, ": ", warning));
+  bundle = {.skeleton = std::move(document.skeleton), .clip = std::move(document.clips.front())};
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -102,10 +127,11 @@ std::vector<std::string> Uploader::ClaimNames(const std::vector<std::string>& wa
   return names;
 }
 
-absl::Status Uploader::UploadBundle(const std::string& label, const Bundle& bundle, const std::string& name,
+absl::Status Uploader::UploadBundle(const std::string& label, Bundle bundle, const std::string& name,
                                     UploadOptions options) {
   KEYREEL_ASSIGN_OR_RETURN(const Client client, console_.client());
   options.call = console_.WithProgress(name);
+  if (MayBeReturning(label, bundle, options)) KEYREEL_RETURN_IF_ERROR(ReturnToRig(console_, client, name, bundle));
   absl::StatusOr<v1::Receipt> receipt = client.Upload(bundle, name, options);
   if (!receipt.ok()) return EndsRun(receipt.status()) ? receipt.status() : About(label, receipt.status());
   const std::string& stored = receipt->info().name();

@@ -42,8 +42,7 @@ class Uploader {
   absl::Status Finish(absl::Status status) const;
 
  private:
-  absl::Status UploadBundle(const std::string& label, const Bundle& bundle, const std::string& name,
-                            UploadOptions options);
+  absl::Status UploadBundle(const std::string& label, Bundle bundle, const std::string& name, UploadOptions options);
   void ShareUnmadeSkeleton(const Skeleton& skeleton, v1::Receipt& receipt);
 
   Console& console_;

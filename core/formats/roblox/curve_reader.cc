@@ -69,7 +69,7 @@ class CurveReader {
     if (curve.empty()) return absl::OkStatus();
     const std::string name = ToUtf8(instance.name());
     if (!clip_.curve_kinds.emplace(name, v1::CURVE_KIND_MORPH).second) {
-      findings_.Add("{} have more than one curve for the same thing, and only the first was read.", name);
+      findings_.Add("several curves drive {} in the same way, and only the first was read.", name);
       return absl::OkStatus();
     }
     KEYREEL_ASSIGN_OR_RETURN(Keys keys, VectorKeys({&curve, 1}, 1, keys_left_));
@@ -128,7 +128,8 @@ class CurveReader {
     const bool position = kind == "Vector3Curve" && instance.name() == "Position";
     const bool rotation = (kind == "EulerRotationCurve" || kind == "RotationCurve") && instance.name() == "Rotation";
     if (!position && !rotation) {
-      findings_.Add("{} are no part of a joint's motion, and were left out.", part + "." + instance.name());
+      findings_.Add("what is neither a joint's Position nor its Rotation was left out: {}.",
+                    part + "." + instance.name());
       return absl::OkStatus();
     }
     const int index = joints_.Find(parent, part);
@@ -145,7 +146,7 @@ class CurveReader {
     const v1::Channel channel = position ? v1::CHANNEL_TRANSLATION : v1::CHANNEL_ROTATION;
     KEYREEL_ASSIGN_OR_RETURN(TrackPtr track, ApplyToRest(joint.rest, channel, *std::move(keys)));
     if (!clip_.tracks.emplace(TrackTarget{joint.name, channel}, std::move(track)).second) {
-      findings_.Add("{} have more than one curve for the same thing, and only the first was read.", part);
+      findings_.Add("several curves drive {} in the same way, and only the first was read.", part);
     }
     return absl::OkStatus();
   }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "core/edit/rest_frame.h"
 #include "core/formats/roblox/findings.h"
 #include "core/formats/roblox/rig_choice.h"
@@ -33,12 +32,6 @@ World ToWorld(const Skeleton& skeleton, const std::vector<Transform>& pose) {
   return world;
 }
 
-std::vector<Frame> RestFrames(const Skeleton& skeleton) {
-  std::vector<Frame> frames;
-  for (const WorldTransform& it : ToWorld(skeleton, RestPose(skeleton))) frames.push_back({it.position, it.rotation});
-  return frames;
-}
-
 bool Near(absl::Span<const float> a, absl::Span<const float> b, double metres, double radians) {
   if (a.size() == kRotationWidth) return AngleBetween(Unit(RotationOf(a)), Unit(RotationOf(b))) <= radians;
   return glm::distance(glm::dvec3(a[0], a[1], a[2]), glm::dvec3(b[0], b[1], b[2])) <= metres;
@@ -50,17 +43,6 @@ bool StaysAt(const Track& track, absl::Span<const float> value, double within = 
   }
   const auto flat = [&](float slope) { return std::abs(slope) <= within; };
   return absl::c_all_of(track.keys().in_tangents, flat) && absl::c_all_of(track.keys().out_tangents, flat);
-}
-
-// The joints that the clip takes away from their rests.
-std::vector<bool> Displaced(const Clip& clip, const Skeleton& skeleton, const JointIndex& index) {
-  constexpr double kRounding = 1e-4;
-  std::vector<bool> displaced(skeleton.joints.size());
-  for (const auto& [target, track] : clip.tracks) {
-    const int joint = index.at(target.joint);
-    if (!StaysAt(*track, ChannelOf(skeleton.joints[joint].rest, target.channel), kRounding)) displaced[joint] = true;
-  }
-  return displaced;
 }
 
 // The turn by right angles that `rotation` is close to.
@@ -189,6 +171,10 @@ class Follower {
       placement_.position = turned.position;
       if (Misfit(turned) < Misfit(placement_) / 2 - kRoundedMetres) placement_ = turned;
     }
+    if (glm::length(placement_.position) > kRoundedMetres || placement_.rotation != Frame().rotation) {
+      findings_.Add("a rig's root part rests at the origin, so the place where {} stands was left out.",
+                    rig_.joints[0].name);
+    }
     bool right_angled = true;
     for (size_t joint = 0; joint < follows_.size(); ++joint) {
       Follow& follow = follows_[joint];
@@ -202,10 +188,11 @@ class Follower {
       Follow& follow = follows_[joint];
       if (follow.source == kNone) continue;
       if (!skinned && AngleBetween(follow.turn, Frame().rotation) > kRoundedRadians) {
-        findings_.Add(right_angled ? "{} rest at right angles to the rig's joints, which was taken for a change of "
-                                     "bone axes. If it is a pose, export the file with its mesh."
-                                   : "{} rest at other angles than the rig's joints, which was taken for a pose. If "
-                                     "it is a change of bone axes, export the file with its mesh.",
+        findings_.Add(right_angled
+                          ? "the rest of {} is at right angles to the rig's, which was taken for a change of "
+                            "bone axes. If it is a pose, export the file with its mesh."
+                          : "the rest of {} is at another angle than the rig's, which was taken for a pose. If "
+                            "it is a change of bone axes, export the file with its mesh.",
                       rig_.joints[joint].name);
         if (!right_angled) follow.turn = Frame().rotation;
       }
@@ -386,25 +373,23 @@ class Follower {
   Frame placement_;
 };
 
-// Blender's leaf bones and a BVH's End Sites.
-std::vector<bool> LeafBones(const Document& document, const JointIndex& index) {
-  const Skeleton& skeleton = document.skeleton;
-  std::vector<bool> leaves;
-  for (const Joint& joint : skeleton.joints) {
-    leaves.push_back(absl::EndsWithIgnoreCase(joint.name, "_end"));
-    if (joint.parent != kNone) leaves[joint.parent] = false;
-  }
-  for (const Clip& clip : document.clips) {
-    const std::vector<bool> displaced = Displaced(clip, skeleton, index);
-    // A clip that still has its Keyframes has the joints that Roblox gave it.
-    for (size_t joint = 0; joint < leaves.size(); ++joint) {
-      if (displaced[joint] || !clip.keyframes.empty()) leaves[joint] = false;
-    }
-  }
-  return leaves;
+}  // namespace
+
+std::vector<Frame> RestFrames(const Skeleton& skeleton) {
+  std::vector<Frame> frames;
+  for (const WorldTransform& it : ToWorld(skeleton, RestPose(skeleton))) frames.push_back({it.position, it.rotation});
+  return frames;
 }
 
-}  // namespace
+std::vector<bool> Displaced(const Clip& clip, const Skeleton& skeleton, const JointIndex& index) {
+  constexpr double kRounding = 1e-4;
+  std::vector<bool> displaced(skeleton.joints.size());
+  for (const auto& [target, track] : clip.tracks) {
+    const int joint = index.at(target.joint);
+    if (!StaysAt(*track, ChannelOf(skeleton.joints[joint].rest, target.channel), kRounding)) displaced[joint] = true;
+  }
+  return displaced;
+}
 
 absl::StatusOr<Document> Rerig(const Document& document, const Skeleton& rig, Warnings& warnings) {
   Document result = document;
@@ -428,49 +413,6 @@ absl::StatusOr<Document> Rerig(const Document& document, const Skeleton& rig, Wa
   }
   findings.AddTo(warnings);
   return result;
-}
-
-std::optional<Skeleton> BuriedRig(const Document& document, Warnings& warnings) {
-  const Skeleton& skeleton = document.skeleton;
-  const JointIndex index = IndexJoints(skeleton);
-  const auto found = index.find(kRootPart);
-  if (skeleton.placeholder || found == index.end()) return std::nullopt;
-  const int root = found->second;
-  const std::vector<bool> leaves = LeafBones(document, index);
-  const bool on_top = skeleton.joints[root].parent == kNone && skeleton.joints[root].rest == Transform{};
-  const auto moves_root = [&](const Clip& clip) -> bool { return Displaced(clip, skeleton, index)[root]; };
-  if (on_top && absl::c_count(leaves, true) == 0 && absl::c_none_of(document.clips, moves_root)) return std::nullopt;
-
-  const std::vector<Frame> rest = RestFrames(skeleton);
-  Skeleton rig{.joints = {{.name = std::string(kRootPart)}}};
-  std::vector<Frame> frames(1);
-  std::vector<PartPair> pairs;
-  std::vector<int> places(skeleton.joints.size(), kNone);
-  places[root] = 0;
-  for (size_t at = root + 1; at < places.size(); ++at) {
-    const Joint& joint = skeleton.joints[at];
-    if (joint.parent == kNone || places[joint.parent] == kNone || leaves[at]) continue;
-    places[at] = static_cast<int>(rig.joints.size());
-    rig.joints.push_back({joint.name, places[joint.parent]});
-    frames.push_back({rest[at].position - rest[root].position, rest[at].rotation});
-    pairs.push_back({skeleton.joints[joint.parent].name, joint.name});
-  }
-  if (pairs.empty()) return std::nullopt;
-  // A tool that adds a node above the root may also have given the bones other axes.
-  if (const Rig* known = on_top ? nullptr : DetectRig(pairs, false)) {
-    const JointIndex own = IndexJoints(rig);
-    const std::vector<Frame> known_rest = RestFrames(known->skeleton);
-    for (size_t at = 0; at < known_rest.size(); ++at) {
-      if (const auto it = own.find(known->skeleton.joints[at].name); it != own.end())
-        frames[it->second] = known_rest[at];
-    }
-  } else if (!on_top) {
-    warnings.push_back("the Poses are in the axes of the clip's own bones. If a tool has changed those, give --rig.");
-  }
-  for (size_t at = 1; at < frames.size(); ++at) {
-    rig.joints[at].rest = (frames[rig.joints[at].parent].Inverse() * frames[at]).ToTransform();
-  }
-  return rig;
 }
 
 }  // namespace keyreel::roblox

@@ -2,10 +2,18 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "core/formats/document.h"
+#include "core/formats/roblox/conventions.h"
 
 namespace keyreel::roblox {
+
+// Where each joint rests in the world.
+std::vector<Frame> RestFrames(const Skeleton& skeleton);
+
+// For each joint, whether the clip takes it away from its rest. `index` is the skeleton's.
+std::vector<bool> Displaced(const Clip& clip, const Skeleton& skeleton, const JointIndex& index);
 
 // The clips of a valid document on the valid `rig`, matched by joint name, without a mesh. Keys and easings stay as
 // they are, except where the motion of joints in between has to be baked in. A root that rests at the origin stays

@@ -134,7 +134,7 @@ void ListMismatches(const Skeleton& own, const Skeleton& rig, Warnings& warnings
   const JointIndex own_joints = IndexJoints(own);
   const JointIndex rig_joints = IndexJoints(rig);
   for (const Joint& joint : own.joints) {
-    if (!rig_joints.contains(joint.name)) findings.Add("{} are not joints of the rig.", joint.name);
+    if (!rig_joints.contains(joint.name)) findings.Add("the rig has no joint for {}.", joint.name);
   }
   for (const Joint& joint : rig.joints) {
     if (!own_joints.contains(joint.name)) findings.Add("it lacks the rig's joints {}, which stay at rest.", joint.name);
@@ -155,7 +155,8 @@ absl::StatusOr<std::vector<Instance>> ToInstances(const Document& document, Warn
   for (const Clip& clip : source.clips) {
     KEYREEL_ASSIGN_OR_RETURN(sequences.emplace_back(),
                              About("clip " + Quoted(clip.name), WriteSequence(clip, joints, findings, warnings)));
-    if (clip.timecode.empty() && clip.settings.root_joint().empty()) continue;
+    const bool zero_timecode = clip.timecode.find_first_of("123456789") == std::string::npos;
+    if (zero_timecode && clip.settings.root_joint().empty()) continue;
     findings.Add("a KeyframeSequence has no timecode or root joint, so those of {} were left out.", clip.name);
   }
   findings.AddTo(warnings);
@@ -213,6 +214,7 @@ absl::Status ApplyRig(const ReadOptions& options, Document& document, Warnings& 
   if (!roblox::NamesRig(options)) return absl::OkStatus();
   KEYREEL_ASSIGN_OR_RETURN(Bundle rig, roblox::NamedRig(options));
   KEYREEL_ASSIGN_OR_RETURN(Document result, roblox::Rerig(document, rig.skeleton, warnings));
+  if (options.mesh && !rig.mesh && rig.skeleton == document.skeleton) rig.mesh = document.mesh;
   roblox::ListMismatches(document.skeleton, rig.skeleton, warnings);
   if (options.mesh && document.mesh && document.mesh != rig.mesh && !roblox::IsBlockyBody(*document.mesh)) {
     warnings.push_back("its clips were put on the rig, so its own mesh was left out.");

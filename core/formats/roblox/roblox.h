@@ -17,6 +17,10 @@ absl::Status WriteRbxmx(const Document& document, const WriteOptions& options, B
 // Whether it has a rest pose, and starts with a HumanoidRootPart at the origin.
 bool IsRobloxRig(const Skeleton& skeleton);
 
+// Whether a valid document is on the Roblox rig `rig` but for what other tools do to a skeleton, and has no mesh but a
+// blocky body, so that ApplyRig would lose nothing that anyone made.
+bool IsEditOf(const Document& document, const Skeleton& rig);
+
 // Puts a valid document that ReadRoblox did not make on the rig that `options` names, if any, by joint name. It sees
 // through the nodes, leaf bones and bone axes that other tools add. A skin tells it that the document's rest pose is
 // no posed frame, so the document should have been read with its mesh; it leaves with the rig's, if `options.mesh`.

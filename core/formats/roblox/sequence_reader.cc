@@ -137,10 +137,9 @@ class SequenceReader {
     KEYREEL_ASSIGN_OR_RETURN(const double style, instance.Number("EasingStyle", 0));
     KEYREEL_ASSIGN_OR_RETURN(const double direction, instance.Number("EasingDirection", 0));
     const std::optional<v1::Easing> easing = ToEasing(style, direction);
-    if (!easing)
-      findings_.Add("{} have easings that this release does not know, which play as linear.", instance.name());
+    if (!easing) findings_.Add("this release does not know some easings of {}, which play as linear.", instance.name());
     if (weight != 0 && weight != 1) {
-      findings_.Add("{} have weights other than 0 and 1, which are kept but play as 1.", instance.name());
+      findings_.Add("some weights of {} are neither 0 nor 1. They are kept, but play as 1.", instance.name());
     }
     return Candidate{.instance = &instance,
                      .keyframe = &keyframe,
@@ -193,7 +192,7 @@ class SequenceReader {
   void Offer(Candidate candidate, Candidate& best) {
     if (best.instance != nullptr && best.pose.weight != 0 && candidate.pose.weight != 0 &&
         !(best.pose.delta == candidate.pose.delta && best.value == candidate.value)) {
-      findings_.Add("{} are keyed twice at one time. Both keys are kept for Roblox files, but only one is played.",
+      findings_.Add("two keys of {} are at one time. Both are kept for Roblox files, but only one is played.",
                     candidate.pose.name);
     }
     if (best.instance == nullptr || candidate.Rank() >= best.Rank()) best = std::move(candidate);

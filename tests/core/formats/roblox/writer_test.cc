@@ -273,6 +273,16 @@ TEST(RobloxReturn, TakesAnUnskinnedRestAtOddAnglesForAPosedFrame) {
   EXPECT_THAT(warnings, Contains(HasSubstr("taken for a pose")));
 }
 
+TEST(RobloxReturn, KnowsAnEditOfARigFromAnotherCharacter) {
+  const Document original = Must(Read(Bow()));
+  Document edited = AsAnotherToolSavesIt(original);
+  EXPECT_TRUE(IsEditOf(edited, original.skeleton));
+  EXPECT_FALSE(IsEditOf(edited, Must(Read(Bow(), WithRig("r15"))).skeleton));
+  EXPECT_FALSE(IsEditOf({edited.skeleton, TriangleMesh()}, original.skeleton));
+  edited.skeleton.joints.push_back({"Tail", 2});
+  EXPECT_FALSE(IsEditOf(edited, original.skeleton));
+}
+
 TEST(RobloxReturn, RefusesARigWithNoJointInCommon) {
   Document document{ArmSkeleton()};
   Warnings warnings;
