@@ -6,8 +6,8 @@ usage() {
 Usage: $0 [FILE]
        $0 --stop
 
-Installs missing packages, builds Keyreel and starts a server on this machine. Then uploads FILE (glTF, BVH or
-.keyreel; by default a walking mannequin), registers a preview and fetches both.
+Installs missing packages, builds Keyreel and starts a server on this machine. Then uploads FILE (in any format
+that it reads; by default a walking mannequin), registers a preview and fetches both.
 
 The server keeps running until --stop. Its library stays in build/quickstart, and running this again adds to it.
 END
@@ -80,7 +80,7 @@ case "$#:${1-}" in
     exit 2
     ;;
 esac
-if [[ -n $file && ! -f $file ]]; then fail "$file is not a file. Give a glTF, BVH or .keyreel file, or none."; fi
+if [[ -n $file && ! -f $file ]]; then fail "$file is not a file. Give an animation file, or none."; fi
 
 say "Building (the first time takes several minutes)"
 "$root/deploy/install-packages.sh" "$root/deploy/packages.txt"

@@ -110,7 +110,6 @@ absl::StatusOr<Document> ReadDocument(const fs::path& path, const ReadOptions& o
   reading.mesh |= rig_after;
   absl::StatusOr<Document> document = format.read(*file, path, reading, found);
   KEYREEL_RETURN_IF_ERROR(AboutFile(path, document.ok() ? Validate(*document) : document.status()));
-  document->has_takes = format.read == ReadFbx;
   WarnOfIdleOptions(format, options.import, found);
   if (rig_after) KEYREEL_RETURN_IF_ERROR(AboutFile(path, ApplyRig(options, *document, found)));
   AddWarnings(path, found, warnings);

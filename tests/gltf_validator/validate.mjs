@@ -10,7 +10,7 @@ import os from "node:os";
 import path from "node:path";
 import validator from "gltf-validator";
 
-const SOURCE_EXTENSIONS = new Set([".glb", ".gltf", ".bvh", ".keyreel"]);
+const SOURCE_EXTENSIONS = new Set([".glb", ".gltf", ".bvh", ".fbx", ".dae", ".rbxm", ".rbxmx", ".keyreel"]);
 const ERROR_SEVERITY = 0;
 
 function sourcesIn(place) {
