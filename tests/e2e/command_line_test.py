@@ -67,6 +67,16 @@ class Uploads(ProgramTest):
         self.write("one.gltf", gltf([None, "Walk"])[1])
         self.assertEqual(outcomes(self.json("upload", "one.gltf", "--name", "hero/one")), {"hero/one": "new"})
 
+    def test_a_mixamo_downloads_still_take_is_listed_and_the_moving_one_is_the_default(self):
+        self.write("takes.gltf", gltf(["Take 001", "mixamo.com"], "keys.bin")[1])
+        self.write("keys.bin", struct.pack("<14f", 0, 1, 5, 0, 0, 5, 0, 0, 0, 0, 0, 2, 0, 0))
+        self.keyreel("convert", "takes.gltf", "-o", "run.fbx")
+        clips = self.json("inspect", "run.fbx")["clips"]
+        self.assertEqual([clip["name"] for clip in clips], ["Take 001", "mixamo.com"])
+        self.assertIn('"Take 001", which is still', self.keyreel("upload", "run.fbx", "--name", "hero/run")[1])
+        self.assertEqual(self.reach("hero/run"), 200)
+        self.assertEqual(self.reach("run.fbx", "--clip", "Take 001"), 500)
+
     def test_a_folder_goes_on_past_a_bad_file_and_can_be_run_again(self):
         for name, content in {"a.bvh": bvh(1), "broken.bvh": "HIERARCHY", "Übung/c.BVH": bvh(3), "d.bvh": bvh(4),
                               "d.gltf": gltf(["D"])[1], "._a.bvh": "junk", "notes.txt": ""}.items():
