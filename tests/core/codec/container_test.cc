@@ -175,7 +175,7 @@ TEST(KeyreelFile, ARefusedBundleLeavesTheOldFile) {
   EXPECT_ERROR(WriteKeyreelFile(path, invalid), kInvalidArgument, "a.keyreel: a track names joint \"Arm\"");
   Bundle wordy = WaveBundle();
   wordy.clip->events = {{"Note", 0, std::string(kMaxManifestBytes, 'x')}};
-  EXPECT_ERROR(WriteKeyreelFile(path, wordy), kInvalidArgument, "the limit is 32 MiB");
+  EXPECT_ERROR(WriteKeyreelFile(path, wordy), kInvalidArgument, "the limit is 128 MiB");
   EXPECT_EQ(Must(ReadWholeFile(path)), "old");
 }
 

@@ -206,8 +206,9 @@ TEST_F(ImportOption, ASkeletonIsBoundByNameWithEachSharedJointsMotionKept) {
   EXPECT_EQ(document_.skeleton, other);
   EXPECT_LT(glm::distance(World(1)[2].position, glm::dvec3(0, 1, 0)), 1e-5);
   EXPECT_LT(glm::distance(World(0.5)[2].position, glm::dvec3(0.5 - std::sqrt(0.5), 1 + std::sqrt(0.5), 0)), 1e-5);
-  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("lacks: \"Root\""), HasSubstr("at rest: \"Armature\""),
-                                     HasSubstr("motion: \"Arm\""), HasSubstr("mesh was left out")));
+  EXPECT_THAT(warnings_,
+              ElementsAre(HasSubstr("lacks: \"Root\""), HasSubstr("at rest: \"Armature\""),
+                          HasSubstr("motion: \"Arm\""), HasSubstr("another size"), HasSubstr("mesh was left out")));
   EXPECT_ERROR(BindDocument(document_, {.skeleton = {.joints = {{"Wing"}}}}, warnings_), kFailedPrecondition,
                "no joint");
 }

@@ -233,8 +233,9 @@ TEST_F(BvhReader, KeepsNamesWhole) {
 
 TEST_F(BvhReader, QualifiesDuplicateNamesByParentAndReadsSeveralRoots) {
   const Document document = Read(
-      "HIERARCHY\nROOT A\n{\nJOINT Tip\n{\n}\nEnd Site\n{\n}\n}\nROOT B\n{\nJOINT Tip\n{\nCHANNELS 1 Xscale\n}\n"
-      "JOINT Tip\n{\n}\nJOINT A_End\n{\n}\nJOINT\n{\n}\n}\nMOTION\nFrames: 1\nFrame Time: 1\n4\n");
+      "HIERARCHY\nROOT A\n{\nJOINT Tip\n{\n}\nEnd Site\n{\nOFFSET 0 99 0\n}\n}\nROOT B\n{\nJOINT Tip\n{\n"
+      "CHANNELS 1 Xscale\n}\nJOINT Tip\n{\n}\nJOINT A_End\n{\n}\nJOINT\n{\n}\n}\nMOTION\nFrames: 1\nFrame Time: "
+      "1\n4\n");
   EXPECT_THAT(Names(document), ElementsAre("A", "Tip", "A_End_2", "B", "B/Tip", "B/Tip_2", "A_End", "B/Joint"));
   EXPECT_EQ(document.skeleton.joints[3].parent, Joint::kNoParent);
   EXPECT_THAT(Values(document, "B/Tip", v1::CHANNEL_SCALE), ElementsAre(4, 1, 1));

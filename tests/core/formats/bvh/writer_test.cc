@@ -127,9 +127,9 @@ TEST_F(BvhWriter, WritesThePlainFormThatOtherProgramsExpect) {
   EXPECT_THAT(warnings_, IsEmpty());
 }
 
-TEST_F(BvhWriter, KeepsALeafsNameAndEndsItsBranchOnlyOnce) {
+TEST_F(BvhWriter, KeepsALeafsNameAndAddsNoJoint) {
   const Document once = RoundTrip(Wave());
-  ASSERT_EQ(once.skeleton.joints.size(), 4);
+  ASSERT_EQ(once.skeleton.joints.size(), 3);
   EXPECT_EQ(once.skeleton.joints[2].name, "Hand");
   EXPECT_EQ(RoundTrip(once).skeleton, once.skeleton);
 }
