@@ -42,11 +42,21 @@ absl::StatusOr<Clip> CutFrames(const Clip& clip, FrameRange range, Warnings& war
               clip.frame_rate.Seconds(range.last - clip.first_frame));
 }
 
+size_t CountOpaque(const Clip& clip) {
+  return std::count_if(clip.keyframes.begin(), clip.keyframes.end(),
+                       [](const v1::KeyframeRecord& keyframe) { return !keyframe.opaque().empty(); });
+}
+
 absl::Status ApplyTiming(const v1::ImportOptions& options, bool has_takes, Clip& clip, Warnings& warnings) {
+  const size_t opaque = CountOpaque(clip);
   if (const std::optional<FrameRange> range = ParseFrames(options.range())) {
     KEYREEL_ASSIGN_OR_RETURN(clip, CutFrames(clip, *range, warnings));
   } else if (options.range() == "animated" && !has_takes) {
     KEYREEL_ASSIGN_OR_RETURN(clip, Trim(clip, FirstKeyTime(clip), LastKeyTime(clip)));
+  }
+  if (CountOpaque(clip) < opaque) {
+    warnings.push_back(absl::StrCat("clip ", Quoted(clip.name), " lost the authoring tool's own data, such as tags, ",
+                                    "that keyframes outside the range held."));
   }
   if (options.use_default_sample_rate()) {
     KEYREEL_ASSIGN_OR_RETURN(clip, Resample(clip, {30, 1}));

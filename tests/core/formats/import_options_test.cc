@@ -104,6 +104,12 @@ TEST_F(ImportOption, SetRangeKeepsTheShapeOfAnEasedSpanThatItCutsInto) {
   EXPECT_NEAR(World(0.3)[0].position.x, 0.125, 1e-6);
 }
 
+TEST_F(ImportOption, SetRangeWarnsOfTheOpaqueDataThatItCutsOff) {
+  clip().keyframes.emplace_back().set_opaque("tags");
+  Apply("range: '102:108'");
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("such as tags")));
+}
+
 TEST_F(ImportOption, AnimatedRangeDropsTheStillEnds) {
   clip() = {.length = 5, .tracks = {{kRootMove, MakeTrack(kVectorWidth, {2, 3}, {0, 0, 0, 1, 0, 0})}}};
   Apply("range: 'animated'");

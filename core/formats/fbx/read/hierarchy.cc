@@ -122,6 +122,16 @@ class HierarchyReader {
     return Damaged(*node.object, absl::StrCat("needs three numbers of a usable size for its ", name, "."));
   }
 
+  static bool HasLimits(const Properties& properties) {
+    for (const char* part : {"Translation", "Rotation", "Scaling"}) {
+      if (properties.Integer(absl::StrCat(part, "Active"), 0) == 0) continue;
+      for (const char* bound : {"MinX", "MinY", "MinZ", "MaxX", "MaxY", "MaxZ"}) {
+        if (properties.Integer(absl::StrCat(part, bound), 0) != 0) return true;
+      }
+    }
+    return false;
+  }
+
   absl::Status ReadNode(size_t index) {
     Node& node = nodes_[index];
     const Properties& properties = node.properties;
@@ -135,6 +145,7 @@ class HierarchyReader {
     const int64_t order = oriented ? properties.Integer("RotationOrder", 0) : 0;
     if (order < 0 || order >= std::ssize(kOrders)) return Damaged(*node.object, "has an unknown rotation order.");
     node.order = kOrders[order];
+    if (HasLimits(properties)) objects_.Warn("limits on nodes' motion are not applied. Bake them before exporting.");
     const int64_t inherits = properties.Integer("InheritType", 1);
     if (inherits == 0) node.inheritance = v1::SCALE_INHERITANCE_COMPONENTWISE;
     if (inherits == 2) node.inheritance = v1::SCALE_INHERITANCE_IGNORE_PARENT;

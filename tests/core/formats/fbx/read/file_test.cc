@@ -238,10 +238,12 @@ TEST(FbxWarnings, NameWhatIsNotCarried) {
   Scene scene;
   scene.Add("Constraint", "Aim", "Aim");
   scene.Node("Lens", 0, {}, "Camera");
+  scene.Node("Knee", 0, {Whole("RotationActive", 1), Whole("RotationMaxY", 1)});
   scene.Animate(scene.Node("Hips", 0), "Visibility", {{"Visibility", {{0, 1, kStep}, {1, 0, kStep}}}});
   Warnings warnings;
   Read(scene, {}, &warnings);
-  EXPECT_THAT(warnings, UnorderedElementsAre(HasSubstr("constraints"), HasSubstr("cameras"), HasSubstr("Visibility")));
+  EXPECT_THAT(warnings, UnorderedElementsAre(HasSubstr("constraints"), HasSubstr("cameras"), HasSubstr("Visibility"),
+                                             HasSubstr("limits")));
 }
 
 TEST(FbxFiles, AreTheSameHoweverTheyAreSaved) {
