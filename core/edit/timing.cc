@@ -136,15 +136,11 @@ absl::StatusOr<TrackPtr> ResampleTrack(const Track& track, const Clip& clip, Fra
   return copier.Finish(rate);
 }
 
-bool IsOnFrames(const Clip& clip, FrameRate rate) {
+bool IsOnFrames(absl::Span<const double> times, FrameRate rate) {
   // Wide enough for times that a file rounded to float32 or to five decimals.
   constexpr double kTolerance = 2e-5;
-  for (const Track* track : AllTracks(clip)) {
-    for (size_t key = 0; key < track->size(); ++key) {
-      if (std::abs(NearestFrameTime(track->times()[key], rate) - track->times()[key]) > kTolerance) return false;
-    }
-  }
-  return true;
+  return std::all_of(times.begin(), times.end(),
+                     [&](double time) { return std::abs(NearestFrameTime(time, rate) - time) <= kTolerance; });
 }
 
 // Whether the value is the same all the way from `key` to the next.
@@ -195,12 +191,20 @@ absl::StatusOr<Clip> Resample(const Clip& clip, FrameRate rate) {
   return result;
 }
 
-FrameRate DetectRate(const Clip& clip) {
-  if (IsOnFrames(clip, clip.frame_rate)) return clip.frame_rate;
+FrameRate DetectRate(absl::Span<const double> times, FrameRate own) {
+  if (IsOnFrames(times, own)) return own;
   for (const uint32_t whole : {24, 25, 30, 48, 50, 60, 90, 96, 100, 120, 240}) {
-    if (IsOnFrames(clip, {whole, 1})) return {whole, 1};
+    if (IsOnFrames(times, {whole, 1})) return {whole, 1};
   }
-  return clip.frame_rate;
+  return own;
+}
+
+FrameRate DetectRate(const Clip& clip) {
+  std::vector<double> times;
+  for (const Track* track : AllTracks(clip)) {
+    for (size_t key = 0; key < track->size(); ++key) times.push_back(track->times()[key]);
+  }
+  return DetectRate(times, clip.frame_rate);
 }
 
 double FirstKeyTime(const Clip& clip) {

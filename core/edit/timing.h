@@ -15,6 +15,7 @@ absl::StatusOr<Clip> Resample(const Clip& clip, FrameRate rate);
 // The clip's own rate if every key is on one of its frames; else the lowest usual rate for which that holds; else its
 // own.
 FrameRate DetectRate(const Clip& clip);
+FrameRate DetectRate(absl::Span<const double> times, FrameRate own);
 
 // The time of its first key, or 0 if it has none.
 double FirstKeyTime(const Clip& clip);

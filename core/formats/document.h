@@ -26,6 +26,8 @@ struct Document {
   std::vector<std::filesystem::path> side_files;
   // Its format has takes with ranges of their own, so its reader has already chosen between exported and animated.
   bool has_takes = false;
+  // If a sample rate is asked for, a reader that adds keys gives the rate of the file's own here, by the clip's name.
+  std::map<std::string, FrameRate> key_rates;
   // The curves that import options left out for being 0 throughout, by the name of their clip.
   std::map<std::string, std::vector<std::string>> zero_curves;
 };

@@ -47,11 +47,11 @@ size_t CountOpaque(const Clip& clip) {
                        [](const v1::KeyframeRecord& keyframe) { return !keyframe.opaque().empty(); });
 }
 
-absl::Status ApplyTiming(const v1::ImportOptions& options, bool has_takes, Clip& clip, Warnings& warnings) {
+absl::Status ApplyTiming(const v1::ImportOptions& options, const Document& document, Clip& clip, Warnings& warnings) {
   const size_t opaque = CountOpaque(clip);
   if (const std::optional<FrameRange> range = ParseFrames(options.range())) {
     KEYREEL_ASSIGN_OR_RETURN(clip, CutFrames(clip, *range, warnings));
-  } else if (options.range() == "animated" && !has_takes) {
+  } else if (options.range() == "animated" && !document.has_takes) {
     KEYREEL_ASSIGN_OR_RETURN(clip, Trim(clip, FirstKeyTime(clip), LastKeyTime(clip)));
   }
   if (CountOpaque(clip) < opaque) {
@@ -61,7 +61,9 @@ absl::Status ApplyTiming(const v1::ImportOptions& options, bool has_takes, Clip&
   if (options.use_default_sample_rate()) {
     KEYREEL_ASSIGN_OR_RETURN(clip, Resample(clip, {30, 1}));
   } else if (options.has_custom_sample_rate() && options.custom_sample_rate() == 0) {
-    KEYREEL_ASSIGN_OR_RETURN(clip, Resample(clip, DetectRate(clip)));
+    const auto known = document.key_rates.find(clip.name);
+    KEYREEL_ASSIGN_OR_RETURN(clip,
+                             Resample(clip, known != document.key_rates.end() ? known->second : DetectRate(clip)));
   } else if (options.has_custom_sample_rate()) {
     // 29.97 is how people write 30000/1001.
     const double frame_time = 1 / options.custom_sample_rate();
@@ -197,7 +199,7 @@ absl::Status ApplyImportOptions(const v1::ImportOptions& options, Document& docu
   if (document.mesh && !options.meshes_in_bone_hierarchy()) KEYREEL_RETURN_IF_ERROR(DropMeshesUnderBones(document));
   for (Clip& clip : document.clips) {
     if (IsEmpty(clip)) continue;
-    KEYREEL_RETURN_IF_ERROR(ApplyTiming(options, document.has_takes, clip, warnings));
+    KEYREEL_RETURN_IF_ERROR(ApplyTiming(options, document, clip, warnings));
     if (!options.bone_tracks()) {
       clip.tracks.clear();
       clip.keyframes.clear();

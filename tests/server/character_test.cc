@@ -106,8 +106,12 @@ TEST_F(Characters, NeverWearAMeshOfAnotherSize) {
   Upload(WaveBundle(10), "hero/bare");
   EXPECT_THAT(Upload(small, "hero/a").warnings(), ElementsAre(HasSubstr("on a new one"), HasSubstr("was not kept")));
   EXPECT_EQ(Get("hero/a").mesh, nullptr);
+  Bundle larger = WaveBundle();
+  for (Joint& joint : larger.skeleton.joints) joint.rest.translation *= 1.1F;
+  EXPECT_FALSE(Upload(WithForearm(1.2F), "hero/bare").new_skeleton());
+  EXPECT_TRUE(Upload(larger, "hero/bare").new_skeleton());
   Upload({.skeleton = small.skeleton, .mesh = WithMesh("small").mesh}, "hero/skeletons/a");
-  EXPECT_EQ(Get("hero/bare").mesh->data().copyright(), "");
+  EXPECT_EQ(Get("hero/bare@1").mesh->data().copyright(), "");
 }
 
 TEST_F(Characters, CanBeFetchedWhenClipAndMeshAreEachNearTheLimit) {

@@ -188,9 +188,8 @@ class MomentWriter {
       missing.push_back(joint);
     }
     size_t place = joint == Joint::kNoParent ? Top(keyframes_.front()) : places_[joint];
-    for (auto next = missing.rbegin(); next != missing.rend(); ++next) {
-      place = places_[*next] = AddHolder(skeleton_.joints[*next].name, place);
-    }
+    std::reverse(missing.begin(), missing.end());
+    for (const int next : missing) place = places_[next] = AddHolder(skeleton_.joints[next].name, place);
     nodes_[place].stale = false;
     return place;
   }

@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
+#include "core/edit/timing.h"
 #include "core/formats/fbx/read/joint_tracks.h"
 #include "core/formats/fbx/read/named_curves.h"
 #include "core/formats/fbx/read/rest_pose.h"
@@ -64,6 +65,12 @@ FrameRate ReadRate(const Properties& settings, Objects& objects) {
 absl::StatusOr<Space> ReadSpace(const Properties& settings, const v1::ImportOptions& options) {
   Space space;
   if (options.convert_scene_unit()) {
+    // A decimal comma makes two numbers of one.
+    if (const Property* unit = settings.Find("UnitScaleFactor");
+        unit && (!unit->value.is_number() || unit->numbers[1] != 0)) {
+      return Invalid(
+          "its UnitScaleFactor is not one number. Export it again, or import it without converting the unit.");
+    }
     const double centimetres = settings.Number("UnitScaleFactor", 1);
     if (!(centimetres >= 1e-7 && centimetres <= 1e11)) {
       return Invalid("its unit is ", centimetres, " cm. Export it again, or import it without converting the unit.");
@@ -110,6 +117,15 @@ void SetTiming(const Timeline& timeline, bool drops_frames, Clip& clip) {
   clip.timecode = Timecode(clip.first_frame, timeline.rate, drops_frames);
 }
 
+FrameRate RateOfKeys(const Take& take) {
+  std::vector<double> times;
+  for (const Curve& curve : take.curves) {
+    for (const Ticks time : curve.times())
+      times.push_back(static_cast<double>(time) / static_cast<double>(take.timeline.second));
+  }
+  return DetectRate(times, take.timeline.rate);
+}
+
 void WarnOfLosses(Objects& objects) {
   if (!objects.records().has_ending()) {
     objects.Warn("it lacks the usual ending, so it may be cut short. Its nodes and their animation are all there.");
@@ -135,9 +151,10 @@ absl::StatusOr<FbxAnimation> Read(Objects& objects, const v1::ImportOptions& opt
   for (const Object& stack : objects.all()) {
     if (!stack.Is("AnimationStack")) continue;
     Take take;
-    KEYREEL_RETURN_IF_ERROR(ReadTake(objects, stack, timeline, options.range() == "exported", take));
+    KEYREEL_RETURN_IF_ERROR(ReadTake(objects, stack, timeline, options.range(), take));
     Clip& clip = result.document.clips.emplace_back(Clip{.name = take.name});
     SetTiming(take.timeline, settings.Integer("TimeMode", 0) == kDropFrameMode, clip);
+    if (options.has_custom_sample_rate()) result.document.key_rates[clip.name] = RateOfKeys(take);
     absl::Status status = AddCurvesAndAttributes(objects, hierarchy, take, clip);
     if (status.ok() && take.has_keys) status = AddJointTracks(objects, hierarchy, space, skeleton, take, clip);
     if (status.ok()) status = Validate(clip, skeleton);

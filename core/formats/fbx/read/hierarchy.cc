@@ -115,7 +115,7 @@ class HierarchyReader {
     if (!property) return glm::dvec3(otherwise);
     const glm::dvec3 vector(property->numbers);
     const Values values = objects_.records().ValuesOf(property->record);
-    if (values[4].is_number() && values[5].is_number() && values[6].is_number() &&
+    if (values[4].is_number() && values[5].is_number() && values[6].is_number() && !values[7].is_number() &&
         glm::all(glm::lessThanEqual(glm::abs(vector), glm::dvec3(kLargestNumber)))) {
       return vector;
     }

@@ -28,7 +28,7 @@ class TakeReader {
  public:
   TakeReader(Objects& objects, const Object& stack, Take& take) : objects_(objects), stack_(stack), take_(take) {}
 
-  absl::Status Read(bool exported) {
+  absl::Status Read(absl::string_view range) {
     const std::vector<const Object*> layers = stack_.Sources("AnimationLayer");
     std::vector<Properties> properties;
     for (const Object* layer : layers) {
@@ -44,7 +44,9 @@ class TakeReader {
       }
       KEYREEL_RETURN_IF_ERROR(ReadLayer(*layers[index], own, index == 0));
     }
-    if (exported) ReadExportedRange();
+    const Timeline keyed = take_.timeline;
+    if (range != "animated") ReadExportedRange();
+    if (range != "animated" && range != "exported") Widen(take_.has_keys ? keyed : take_.timeline);
     return absl::OkStatus();
   }
 
@@ -141,6 +143,15 @@ class TakeReader {
     }
   }
 
+  void Widen(Timeline other) {
+    Timeline& timeline = take_.timeline;
+    const double frame = static_cast<double>(timeline.second) / timeline.rate.PerSecond();
+    const auto start = static_cast<double>(std::min(timeline.start, other.start));
+    // A frame's time is rounded to a tick.
+    timeline.start = std::llround(std::floor((start + 1) / frame) * frame);
+    timeline.stop = std::max({timeline.start, timeline.stop, other.stop});
+  }
+
   Objects& objects_;
   const Object& stack_;
   Take& take_;
@@ -173,10 +184,11 @@ LayeredValue Take::Scalar(const Object& object, absl::string_view property, int 
   return Gather(*this, object, property, {still, 0, 0}, part, 1);
 }
 
-absl::Status ReadTake(Objects& objects, const Object& stack, const Timeline& timeline, bool exported, Take& take) {
+absl::Status ReadTake(Objects& objects, const Object& stack, const Timeline& timeline, absl::string_view range,
+                      Take& take) {
   take.name = Label(objects.NameOf(stack));
   take.timeline = timeline;
-  return TakeReader(objects, stack, take).Read(exported);
+  return TakeReader(objects, stack, take).Read(range);
 }
 
 }  // namespace keyreel::fbx_in

@@ -46,7 +46,9 @@ struct Take {
   LayeredValue Scalar(const Object& object, absl::string_view property, int part, double still) const;
 };
 
-// `timeline` gives the file's second and rate. Without `exported` the range runs from the first key to the last.
-absl::Status ReadTake(Objects& objects, const Object& stack, const Timeline& timeline, bool exported, Take& take);
+// `timeline` gives the file's second and rate. `range` is the import option. For a range of frames, the take covers
+// both its exported range and its keys, from a whole frame, and the caller cuts it.
+absl::Status ReadTake(Objects& objects, const Object& stack, const Timeline& timeline, absl::string_view range,
+                      Take& take);
 
 }  // namespace keyreel::fbx_in

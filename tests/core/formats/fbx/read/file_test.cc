@@ -70,6 +70,37 @@ TEST(FbxTakes, RunFromTheFirstKeyOfAnyCurveToTheLastOnRequest) {
   EXPECT_TRUE(IsAt(WorldAt(document, "mixamorig:Hips é", 3), {100, 0, 0}));
 }
 
+TEST(FbxTakes, OfferEveryExportedFrameToASetRangeEvenPastTheLastKey) {
+  Scene scene;
+  scene.Take("Hold", {Whole("LocalStart", 0), Whole("LocalStop", 4 * kSecond)});
+  scene.Animate(scene.Node("Hips", 0), kT, {{"X", {{-1, 0}, {1, 100}}}});
+  v1::ImportOptions options;
+  options.set_range("90:120");
+  const Clip clip = Read(scene, options).clips.at(0);
+  EXPECT_EQ(clip.first_frame, -30);
+  EXPECT_EQ(clip.length, 5);
+}
+
+TEST(FbxTakes, GiveTheRateOfTheirOwnKeysAndNotOfThoseThatWereAdded) {
+  Scene scene;
+  scene.Take("Spin", {});
+  scene.Animate(scene.Node("Hips", 0), "Lcl Rotation", {{"X", {{0, 0}, {0.1, 700}}}, {"Y", {{0, 0}, {0.1, 80}}}});
+  v1::ImportOptions options;
+  options.set_custom_sample_rate(0);
+  const Document document = Read(scene, options);
+  EXPECT_GT(document.clips.at(0).tracks.begin()->second->size(), 4);
+  EXPECT_EQ(document.key_rates.at("Spin"), (FrameRate{30, 1}));
+}
+
+TEST(FbxErrors, RefuseNumbersThatADecimalCommaHasSplit) {
+  Scene moved;
+  moved.Node("Hips", 0, {P(kT, "Lcl Translation", {1.0, 5.0, 0.0, 0.0})});
+  EXPECT_ERROR(ReadBytes(moved.Ascii()), kInvalidArgument, "needs three numbers");
+  Scene inches = Walk();
+  inches.settings = {P("UnitScaleFactor", "double", {2.0, 54.0})};
+  EXPECT_ERROR(ReadBytes(inches.Ascii()), kInvalidArgument, "UnitScaleFactor is not one number");
+}
+
 TEST(FbxTakes, PlayAtTheSameSpeedAtAnyFrameRateOrTick) {
   for (const auto& [mode, rate] : {std::pair(11, FrameRate{24, 1}), {9, {30000, 1001}}, {14, {25, 2}}}) {
     Scene scene = Walk();
