@@ -1,12 +1,11 @@
 // Binary FBX: records that give their own end, with typed values and arrays that may be deflated.
-#define ZLIB_CONST
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
 #include <type_traits>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "absl/strings/match.h"
 #include "core/formats/fbx/read/records.h"
@@ -49,9 +48,6 @@ class BinaryRecords final : public Records {
  public:
   explicit BinaryRecords(absl::string_view bytes)
       : bytes_(bytes), inflatable_(kFreeInflatedBytes + kInflatedPerByte * bytes.size()) {}
-  BinaryRecords(const BinaryRecords&) = delete;
-  BinaryRecords& operator=(const BinaryRecords&) = delete;
-  ~BinaryRecords() override { inflateEnd(&stream_); }
 
   absl::Status Parse() {
     if (bytes_.size() < kHeaderBytes) return DamagedAt(bytes_.end(), "the file ends within its header.");
@@ -59,7 +55,7 @@ class BinaryRecords final : public Records {
     const auto version = Load<uint32_t>(bytes_.data() + kVersionAt);
     KEYREEL_RETURN_IF_ERROR(CheckVersion(version));
     version_ = static_cast<int>(version);
-    if (inflateInit(&stream_) != Z_OK) return absl::ResourceExhaustedError("there is not enough memory to read it.");
+    if (!inflater_) return absl::ResourceExhaustedError("there is not enough memory to read it.");
     // Enough for most files that are not mainly arrays.
     records_.reserve(std::min<size_t>(bytes_.size() / 48, 1 << 16));
     records_.push_back({bytes_.substr(0, 0)});
@@ -231,19 +227,18 @@ class BinaryRecords final : public Records {
     if (last.stored == stored && last.bytes.size() == size) return last.bytes;
     last.stored = stored;
     last.bytes.resize(size);
-    inflateReset(&stream_);
-    stream_.next_in = reinterpret_cast<const Bytef*>(stored.data());
-    stream_.avail_in = static_cast<uInt>(stored.size());
-    stream_.next_out = reinterpret_cast<Bytef*>(last.bytes.data());
-    stream_.avail_out = static_cast<uInt>(size);
-    if (inflate(&stream_, Z_FINISH) != Z_STREAM_END || stream_.avail_out != 0) return damaged(" does not inflate.");
+    if (libdeflate_zlib_decompress(inflater_.get(), stored.data(), stored.size(), last.bytes.data(), size, nullptr) !=
+        LIBDEFLATE_SUCCESS) {
+      return damaged(" does not inflate.");
+    }
     return last.bytes;
   }
 
   absl::string_view bytes_;
   bool swap_ = false;
   uint64_t inflatable_;
-  z_stream stream_{};
+  std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater_{
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
   // The last array of anything but times, and the last of times.
   std::array<Inflated, 2> inflated_;
 };
