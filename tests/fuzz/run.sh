@@ -45,7 +45,8 @@ status=0
 for fuzzer in "${fuzzers[@]}"; do
   mkdir -p "build-fuzz/inputs/$fuzzer" build-fuzz/findings
   log=build-fuzz/$fuzzer.log
-  if "build-fuzz/bin/$fuzzer" "build-fuzz/inputs/$fuzzer" -max_total_time="$seconds" -timeout=20 \
+  # An FBX that reaches the cap on added keys is refused in about 3 s, and sanitizers make that ten times as long.
+  if "build-fuzz/bin/$fuzzer" "build-fuzz/inputs/$fuzzer" -max_total_time="$seconds" -timeout=90 \
     -artifact_prefix="build-fuzz/findings/$fuzzer-" >"$log" 2>&1; then
     echo "$fuzzer: $(tail -n 1 "$log")"
   else
