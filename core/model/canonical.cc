@@ -5,6 +5,7 @@
 #include <google/protobuf/util/message_differencer.h>
 
 #include "core/model/field_values.h"
+#include "keyreel/v1/values.pb.h"
 
 namespace keyreel {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-constexpr size_t kBufferBytes = 1 << 14;
+constexpr size_t kBufferBytes = 1 << 10;
 
 bool HasDeclaredDefault(const Message& message, const FieldDescriptor& field) {
   if (!field.has_default_value()) return false;
@@ -20,6 +21,11 @@ bool HasDeclaredDefault(const Message& message, const FieldDescriptor& field) {
   differencer.set_message_field_comparison(google::protobuf::util::MessageDifferencer::EQUIVALENT);
   const Message& defaults = *message.GetReflection()->GetMessageFactory()->GetPrototype(message.GetDescriptor());
   return differencer.CompareWithFields(message, defaults, {&field}, {&field});
+}
+
+// An ID means something only in one store, and the digest beside it says the same.
+bool IsReferenceId(const FieldDescriptor& field) {
+  return field.number() == v1::Reference::kIdFieldNumber && field.containing_type() == v1::Reference::descriptor();
 }
 
 }  // namespace
@@ -43,7 +49,7 @@ void CanonicalHash::AddMessage(const Message& message) {
   std::vector<const FieldDescriptor*> fields;
   message.GetReflection()->ListFields(message, &fields);
   for (const FieldDescriptor* field : fields) {
-    if (HasDeclaredDefault(message, *field)) continue;
+    if (HasDeclaredDefault(message, *field) || IsReferenceId(*field)) continue;
     const int count = ValueCount(message, *field);
     AddNumber<uint32_t>(field->number());
     AddNumber<uint32_t>(count);

@@ -1,18 +1,12 @@
 #include "keyreel/model/clip.h"
 
 #include <algorithm>
+#include <climits>
+#include <utility>
+
+#include "core/model/branches.h"
 
 namespace keyreel {
-namespace {
-
-bool Changes(const Track& track) {
-  for (size_t key = 1; key < track.size(); ++key) {
-    if (track.value(key) != track.value(0)) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 absl::string_view ChannelName(v1::Channel channel) {
   if (channel == v1::CHANNEL_TRANSLATION) return "translation";
@@ -30,7 +24,8 @@ bool ComesBefore(const v1::JointAttribute& a, const v1::JointAttribute& b) {
 }
 
 bool IsEmpty(const Clip& clip) {
-  return clip.tracks.empty() && clip.curves.empty() && clip.events.empty() && clip.keyframes.empty();
+  return clip.tracks.empty() && clip.curves.empty() && clip.events.empty() && clip.keyframes.empty() &&
+         clip.layers.empty() && !clip.compressed;
 }
 
 double LastKeyTime(const Clip& clip) {
@@ -46,24 +41,31 @@ uint64_t DecodedBytes(const Clip& clip) {
   uint64_t bytes = 0;
   for (const auto& [target, track] : clip.tracks) bytes += track->decoded_bytes();
   for (const auto& [name, curve] : clip.curves) bytes += curve->decoded_bytes();
+  for (const KeyLayer& layer : clip.layers) {
+    for (const auto& [target, track] : layer.tracks) bytes += track->decoded_bytes();
+  }
+  if (clip.compressed) bytes += clip.compressed->size();
   return bytes;
 }
 
 std::string RootJoint(const Clip& clip, const Skeleton& skeleton) {
   if (!clip.settings.root_joint().empty()) return clip.settings.root_joint();
-  std::vector<size_t> depths;
-  const Joint* root = &skeleton.joints.front();
-  size_t root_depth = skeleton.joints.size();
+  const std::vector<int> sizes = BranchSizes(skeleton);
+  std::vector<int> depths;
+  size_t root = 0;
+  std::pair<int, int> best(INT_MAX, 0);
   for (const Joint& joint : skeleton.joints) {
     depths.push_back(joint.parent == Joint::kNoParent ? 0 : depths[joint.parent] + 1);
-    if (depths.back() >= root_depth) continue;
+    // The body wins over a smaller branch beside it that also travels, such as an IK foot.
+    const std::pair rank(depths.back(), -sizes[depths.size() - 1]);
+    if (rank >= best) continue;
     const auto track = clip.tracks.find({joint.name, v1::CHANNEL_TRANSLATION});
     if (track != clip.tracks.end() && Changes(*track->second)) {
-      root = &joint;
-      root_depth = depths.back();
+      root = depths.size() - 1;
+      best = rank;
     }
   }
-  return root->name;
+  return skeleton.joints[root].name;
 }
 
 }  // namespace keyreel

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "absl/container/flat_hash_set.h"
 #include "core/model/message_rules.h"
+#include "core/model/settings_rules.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -14,31 +16,6 @@ namespace {
 constexpr int64_t kMaxFirstFrame = int64_t{1} << 52;
 
 bool IsTime(double seconds) { return std::abs(seconds) <= kMaxSeconds; }
-
-absl::Status RequireJoint(absl::string_view user, const std::string& joint, const JointIndex& joints) {
-  if (joints.contains(joint)) return absl::OkStatus();
-  return Invalid(user, " names joint ", Quoted(joint), ", which the skeleton lacks.");
-}
-
-absl::Status ValidateSettings(const v1::ClipSettings& settings, const JointIndex& joints) {
-  KEYREEL_RETURN_IF_ERROR(ValidateMessage(settings));
-  if (settings.priority() == v1::PRIORITY_UNSPECIFIED) return Invalid("the priority is unspecified. Set or clear it.");
-  return settings.root_joint().empty() ? absl::OkStatus() : RequireJoint("root_joint", settings.root_joint(), joints);
-}
-
-absl::Status ValidateEvents(const std::vector<Event>& events) {
-  KEYREEL_RETURN_IF_ERROR(CheckCount(events.size(), kMaxEvents, "events"));
-  double previous = -HUGE_VAL;
-  for (const Event& event : events) {
-    KEYREEL_RETURN_IF_ERROR(ValidateLabel("clip event", event.name));
-    if (!IsUtf8(event.value)) return Invalid("the value of event ", Quoted(event.name), " is not UTF-8 text.");
-    if (!IsTime(event.time) || event.time < previous) {
-      return Invalid("event ", Quoted(event.name), " is at ", event.time, " s. Events need finite times, in order.");
-    }
-    previous = event.time;
-  }
-  return absl::OkStatus();
-}
 
 absl::Status ValidateKeyframes(const std::vector<v1::KeyframeRecord>& keyframes, const JointIndex& joints) {
   KEYREEL_RETURN_IF_ERROR(CheckCount(keyframes.size(), kMaxKeyframes, "keyframes"));
@@ -72,12 +49,32 @@ absl::Status ValidateAttributes(const std::vector<v1::JointAttribute>& attribute
   return absl::OkStatus();
 }
 
-absl::Status ValidateTracks(const Clip& clip, const JointIndex& joints) {
-  for (const auto& [target, track] : clip.tracks) {
+absl::Status ValidateLayerNames(const std::vector<KeyLayer>& layers) {
+  KEYREEL_RETURN_IF_ERROR(CheckCount(layers.size(), kMaxKeyLayers, "key layers"));
+  absl::flat_hash_set<absl::string_view> names;
+  for (const KeyLayer& layer : layers) {
+    KEYREEL_RETURN_IF_ERROR(ValidateLabel("key layer", layer.name));
+    if (!names.insert(layer.name).second)
+      return Invalid("two key layers are named ", Quoted(layer.name), ". Rename one.");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ValidateTracks(const std::map<TrackTarget, TrackPtr>& tracks, const JointIndex& joints) {
+  for (const auto& [target, track] : tracks) {
     KEYREEL_RETURN_IF_ERROR(ValidateTarget(target, joints));
     if (!track || track->width() != WidthOf(target.channel)) {
       return Invalid(Describe(target), " needs a track with ", WidthOf(target.channel), " numbers a key.");
     }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ValidateKeys(const Clip& clip, const JointIndex& joints) {
+  if (clip.compressed && !(clip.tracks.empty() && clip.curves.empty() && clip.layers.empty())) return CookedWithKeys();
+  KEYREEL_RETURN_IF_ERROR(ValidateTracks(clip.tracks, joints));
+  for (const KeyLayer& layer : clip.layers) {
+    KEYREEL_RETURN_IF_ERROR(About("key layer " + Quoted(layer.name), ValidateTracks(layer.tracks, joints)));
   }
   KEYREEL_RETURN_IF_ERROR(CheckCount(clip.curves.size(), kMaxCurves, "curves"));
   for (const auto& [name, curve] : clip.curves) {
@@ -91,6 +88,28 @@ absl::Status ValidateTracks(const Clip& clip, const JointIndex& joints) {
 
 std::string Describe(const TrackTarget& target) {
   return absl::StrCat("the ", ChannelName(target.channel), " of joint ", Quoted(target.joint));
+}
+
+absl::Status ValidateEvents(const std::vector<Event>& events) {
+  KEYREEL_RETURN_IF_ERROR(CheckCount(events.size(), kMaxEvents, "events"));
+  double previous = -HUGE_VAL;
+  for (const Event& event : events) {
+    KEYREEL_RETURN_IF_ERROR(ValidateLabel("clip event", event.name));
+    if (!IsUtf8(event.value)) return Invalid("the value of event ", Quoted(event.name), " is not UTF-8 text.");
+    if (!IsTime(event.time) || event.time < previous) {
+      return Invalid("event ", Quoted(event.name), " is at ", event.time, " s. Events need finite times, in order.");
+    }
+    if (!(event.duration >= 0 && IsTime(event.duration)) || (event.sync_marker && event.duration != 0)) {
+      return Invalid("event ", Quoted(event.name), " lasts ", event.duration,
+                     " s. A duration is not negative, and a sync marker has none.");
+    }
+    if (!(event.min_weight >= 0 && event.min_weight <= 1)) {
+      return Invalid("event ", Quoted(event.name), " has a min_weight of ", event.min_weight,
+                     ". Give one from 0 to 1.");
+    }
+    previous = event.time;
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ValidateClipOutline(const Clip& clip, const JointIndex& joints) {
@@ -107,8 +126,13 @@ absl::Status ValidateClipOutline(const Clip& clip, const JointIndex& joints) {
   }
   KEYREEL_RETURN_IF_ERROR(ValidateSettings(clip.settings, joints));
   KEYREEL_RETURN_IF_ERROR(ValidateEvents(clip.events));
+  KEYREEL_RETURN_IF_ERROR(ValidateLayerNames(clip.layers));
   KEYREEL_RETURN_IF_ERROR(ValidateAttributes(clip.attributes, joints));
   return ValidateKeyframes(clip.keyframes, joints);
+}
+
+absl::Status CookedWithKeys() {
+  return Invalid("the clip is compressed, but has keys too. Decompress it before editing.");
 }
 
 absl::Status ValidateTarget(const TrackTarget& target, const JointIndex& joints) {
@@ -121,7 +145,7 @@ absl::Status ValidateTarget(const TrackTarget& target, const JointIndex& joints)
 absl::Status Validate(const Clip& clip, const Skeleton& skeleton) {
   const JointIndex joints = IndexJoints(skeleton);
   KEYREEL_RETURN_IF_ERROR(ValidateClipOutline(clip, joints));
-  return ValidateTracks(clip, joints);
+  return ValidateKeys(clip, joints);
 }
 
 }  // namespace keyreel

@@ -4,6 +4,7 @@
 
 #include "core/model/canonical.h"
 #include "core/model/messages.h"
+#include "keyreel/model/asset.h"
 
 namespace keyreel {
 namespace {
@@ -24,6 +25,7 @@ void KeepOnlyDigest(v1::BlobRef& blob) {
 std::string JointsDigest(const Skeleton& skeleton, size_t count) {
   v1::Skeleton message = ToMessage(skeleton);
   message.clear_sockets();
+  message.clear_settings();
   while (static_cast<size_t>(message.joints_size()) > count) message.mutable_joints()->RemoveLast();
   return MessageDigest("keyreel.joints.1", message);
 }
@@ -31,6 +33,7 @@ std::string JointsDigest(const Skeleton& skeleton, size_t count) {
 std::string HierarchyDigest(const Skeleton& skeleton) {
   v1::Skeleton message = ToMessage(skeleton);
   message.clear_sockets();
+  message.clear_settings();
   for (v1::Joint& joint : *message.mutable_joints()) joint.clear_rest();
   std::sort(message.mutable_joints()->pointer_begin(), message.mutable_joints()->pointer_end(),
             [](const v1::Joint* a, const v1::Joint* b) { return a->name() < b->name(); });
@@ -60,10 +63,19 @@ std::string ClipDigest(const v1::ClipManifest& clip) {
   *content.mutable_outline() = ToOutline(outline);
   for (v1::TrackRef& track : *content.mutable_tracks()) KeepOnlyDigest(*track.mutable_blob());
   for (v1::CurveRef& curve : *content.mutable_curves()) KeepOnlyDigest(*curve.mutable_blob());
+  if (content.has_compressed()) KeepOnlyDigest(*content.mutable_compressed());
   return MessageDigest("keyreel.clip.1", content);
 }
 
+std::string CompositionDigest(const v1::CompositionManifest& composition) {
+  v1::CompositionManifest content = composition;
+  // Settings that are all at their defaults then count the same as none.
+  content.mutable_composition()->mutable_settings();
+  return MessageDigest("keyreel.composition.1", content);
+}
+
 v1::AssetType TypeOf(const v1::Manifest& manifest) {
+  if (manifest.has_composition()) return TypeOf(manifest.composition().composition());
   if (manifest.has_clip()) return v1::ASSET_TYPE_CLIP;
   return manifest.has_mesh() ? v1::ASSET_TYPE_MESH : v1::ASSET_TYPE_SKELETON;
 }
@@ -71,6 +83,7 @@ v1::AssetType TypeOf(const v1::Manifest& manifest) {
 std::string AssetDigest(const v1::Manifest& manifest, v1::AssetType type) {
   if (type == v1::ASSET_TYPE_CLIP) return ClipDigest(manifest.clip());
   if (type == v1::ASSET_TYPE_MESH) return MeshDigest(manifest.mesh());
+  if (type != v1::ASSET_TYPE_SKELETON) return CompositionDigest(manifest.composition());
   return SkeletonDigest(FromMessage(manifest.skeleton().skeleton()).value(), manifest.skeleton().mesh_digest());
 }
 
@@ -78,13 +91,8 @@ std::string BundleDigest(const v1::Manifest& manifest) {
   CanonicalHash hash("keyreel.bundle.1");
   hash.AddText(AssetDigest(manifest, v1::ASSET_TYPE_SKELETON));
   hash.AddText(manifest.has_mesh() ? MeshDigest(manifest.mesh()) : "");
-  hash.AddText(manifest.has_clip() ? ClipDigest(manifest.clip()) : "");
+  hash.AddText(manifest.has_clip() || manifest.has_composition() ? AssetDigest(manifest, TypeOf(manifest)) : "");
   return hash.Finish();
-}
-
-void PinJoints(const Skeleton& skeleton, v1::ClipManifest& clip) {
-  clip.set_joint_count(static_cast<uint32_t>(skeleton.joints.size()));
-  clip.set_joints_digest(JointsDigest(skeleton, skeleton.joints.size()));
 }
 
 }  // namespace keyreel

@@ -20,6 +20,7 @@ std::string SkeletonDigest(const Skeleton& skeleton, const std::string& mesh_dig
 
 std::string MeshDigest(const v1::MeshManifest& mesh);
 std::string ClipDigest(const v1::ClipManifest& clip);
+std::string CompositionDigest(const v1::CompositionManifest& composition);
 
 // What a manifest is taken for, unless it is known to be a skeleton with its default mesh.
 v1::AssetType TypeOf(const v1::Manifest& manifest);
@@ -27,10 +28,14 @@ v1::AssetType TypeOf(const v1::Manifest& manifest);
 // The digest of the part of `manifest` that has this type. `manifest` must have a valid outline.
 std::string AssetDigest(const v1::Manifest& manifest, v1::AssetType type);
 
-// Of the skeleton, mesh and clip together. `manifest` must have a valid outline.
+// Of the skeleton, mesh and clip or composition together. `manifest` must have a valid outline.
 std::string BundleDigest(const v1::Manifest& manifest);
 
-// Records in `clip` that it is on every joint of `skeleton`.
-void PinJoints(const Skeleton& skeleton, v1::ClipManifest& clip);
+// Records in the manifest of a clip or composition that it is on the first `count` joints of `skeleton`, or on all.
+template <typename Part>
+void PinJoints(const Skeleton& skeleton, Part& part, size_t count = 0) {
+  part.set_joint_count(static_cast<uint32_t>(count == 0 ? skeleton.joints.size() : count));
+  part.set_joints_digest(JointsDigest(skeleton, part.joint_count()));
+}
 
 }  // namespace keyreel

@@ -102,6 +102,9 @@ std::string VersionId(int64_t number, uint32_t version) {
 }
 
 absl::StatusOr<std::string> NormalizeFolder(absl::string_view folder) {
+  if (absl::StartsWithIgnoreCase(folder, kIdScheme)) {
+    return Invalid(Quoted(folder), " is an ID, and a name is needed here. Names look like hero/moves/walk.");
+  }
   absl::ConsumeSuffix(&folder, "/");
   // Composing shrinks text by a factor of three at most.
   std::string name = folder.size() <= 3 * kMaxAssetNameBytes ? Compose(folder, 0) : std::string(folder);

@@ -1,13 +1,13 @@
 #include "core/model/manifest.h"
 
+#include <algorithm>
+#include <map>
+#include <tuple>
+
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_split.h"
-#include "core/model/clip_rules.h"
 #include "core/model/digests.h"
 #include "core/model/mesh_rules.h"
-#include "core/model/message_rules.h"
 #include "core/model/messages.h"
-#include "core/model/sha256.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -38,17 +38,41 @@ v1::MeshManifest SplitMesh(const MeshPtr& mesh, Payloads& payloads) {
 v1::ClipManifest SplitClip(const Clip& clip, Payloads& payloads) {
   v1::ClipManifest manifest;
   *manifest.mutable_outline() = ToOutline(clip);
-  for (const auto& [target, track] : clip.tracks) {
-    v1::TrackRef& added = *manifest.add_tracks();
-    added.set_joint(target.joint);
-    added.set_channel(target.channel);
-    Refer(*added.mutable_blob(), track->digest(), track, payloads);
+  std::map<std::string, const std::map<TrackTarget, TrackPtr>*> layers = {{"", &clip.tracks}};
+  for (const KeyLayer& layer : clip.layers) layers[layer.name] = &layer.tracks;
+  for (const auto& [layer, tracks] : layers) {
+    for (const auto& [target, track] : *tracks) {
+      v1::TrackRef& added = *manifest.add_tracks();
+      added.set_layer(layer);
+      added.set_joint(target.joint);
+      added.set_channel(target.channel);
+      Refer(*added.mutable_blob(), track->digest(), track, payloads);
+    }
   }
+  if (clip.compressed) Refer(*manifest.mutable_compressed(), ImageDigest(*clip.compressed), clip.compressed, payloads);
   for (const auto& [name, curve] : clip.curves) {
     v1::CurveRef& added = *manifest.add_curves();
     added.set_name(name);
     added.set_kind(KindOfCurve(clip, name));
     Refer(*added.mutable_blob(), curve->digest(), curve, payloads);
+  }
+  return manifest;
+}
+
+v1::DependencyManifest SplitDependency(const std::string& digest, const Dependency& dependency, const Skeleton& own,
+                                       Payloads& payloads) {
+  v1::DependencyManifest manifest;
+  manifest.mutable_reference()->set_id(dependency.id);
+  manifest.mutable_reference()->set_digest(digest);
+  manifest.set_name(dependency.name);
+  if (*dependency.skeleton != own) *manifest.mutable_skeleton() = ToMessage(*dependency.skeleton);
+  if (dependency.clip) {
+    *manifest.mutable_clip() = SplitClip(*dependency.clip, payloads);
+    manifest.mutable_clip()->set_mesh_digest(dependency.mesh_digest);
+    PinJoints(*dependency.skeleton, *manifest.mutable_clip(), dependency.joint_count);
+  } else {
+    *manifest.mutable_composition()->mutable_composition() = *dependency.composition;
+    PinJoints(*dependency.skeleton, *manifest.mutable_composition(), dependency.joint_count);
   }
   return manifest;
 }
@@ -65,114 +89,60 @@ absl::StatusOr<MeshPtr> AssembleMesh(const v1::MeshManifest& manifest, const Pay
   return Mesh::Create(std::move(mesh));
 }
 
-Clip AssembleClip(const v1::ClipManifest& manifest, const Payloads& payloads) {
+// Without payloads it has no keys.
+Clip AssembleClip(const v1::ClipManifest& manifest, const Payloads* payloads) {
   Clip clip = FromOutline(manifest.outline());
+  if (payloads == nullptr) return clip;
+  absl::flat_hash_map<absl::string_view, std::map<TrackTarget, TrackPtr>*> layers = {{"", &clip.tracks}};
+  for (KeyLayer& layer : clip.layers) layers[layer.name] = &layer.tracks;
   for (const v1::TrackRef& track : manifest.tracks()) {
-    clip.tracks[{track.joint(), track.channel()}] = std::get<TrackPtr>(payloads.at(track.blob().digest()));
+    (*layers.at(track.layer()))[{track.joint(), track.channel()}] =
+        std::get<TrackPtr>(payloads->at(track.blob().digest()));
   }
   for (const v1::CurveRef& curve : manifest.curves()) {
-    clip.curves[curve.name()] = std::get<TrackPtr>(payloads.at(curve.blob().digest()));
+    clip.curves[curve.name()] = std::get<TrackPtr>(payloads->at(curve.blob().digest()));
     if (curve.kind() != v1::CURVE_KIND_UNSPECIFIED) clip.curve_kinds[curve.name()] = curve.kind();
   }
+  if (manifest.has_compressed()) clip.compressed = std::get<ImagePtr>(payloads->at(manifest.compressed().digest()));
   return clip;
 }
 
-absl::Status ValidateMeshManifest(const v1::MeshManifest& mesh, const JointIndex& joints) {
-  KEYREEL_RETURN_IF_ERROR(ValidateMeshOutline(mesh.outline()));
-  if (mesh.geometries_size() != mesh.outline().parts_size() || mesh.images_size() != mesh.outline().images_size()) {
-    return Invalid("the mesh needs one blob for each part and each image.");
+// From a Manifest to a Bundle, or from a DependencyManifest to a Dependency.
+template <typename From, typename To>
+void AssembleMotion(const From& manifest, const Payloads* payloads, To& to) {
+  if (manifest.has_clip()) to.clip = AssembleClip(manifest.clip(), payloads);
+  if (manifest.has_composition()) {
+    to.composition = std::make_shared<const v1::Composition>(manifest.composition().composition());
   }
-  return ValidateMeshJoints(mesh.outline(), joints);
 }
 
-absl::Status ValidateClipManifest(const v1::ClipManifest& clip, const Skeleton& skeleton, const JointIndex& joints) {
-  if (clip.joint_count() == 0 || clip.joint_count() > skeleton.joints.size() ||
-      clip.joints_digest() != JointsDigest(skeleton, clip.joint_count())) {
-    return Invalid("the digest of the clip's joints does not match its skeleton.");
-  }
-  if (!clip.outline().tracks().empty() || !clip.outline().curves().empty()) {
-    return Invalid("the clip's tracks and curves belong in blobs.");
-  }
-  KEYREEL_RETURN_IF_ERROR(ValidateClipOutline(FromOutline(clip.outline()), joints));
-  TrackTarget previous;
-  for (const v1::TrackRef& track : clip.tracks()) {
-    TrackTarget target{track.joint(), track.channel()};
-    KEYREEL_RETURN_IF_ERROR(ValidateTarget(target, joints));
-    if (!(previous < target)) return Invalid(Describe(target), " is listed twice, or out of order.");
-    previous = std::move(target);
-  }
-  KEYREEL_RETURN_IF_ERROR(CheckCount(clip.curves_size(), kMaxCurves, "curves"));
-  absl::string_view previous_name;
-  for (const v1::CurveRef& curve : clip.curves()) {
-    KEYREEL_RETURN_IF_ERROR(ValidateLabel("curve", curve.name()));
-    if (curve.name() <= previous_name)
-      return Invalid("curve ", Quoted(curve.name()), " is listed twice, or out of order.");
-    previous_name = curve.name();
-  }
-  return absl::OkStatus();
-}
-
-// Whoever fetches it writes it under this name, which must therefore stay inside their folder on any system.
-absl::Status ValidateSourceName(const std::string& name) {
-  KEYREEL_RETURN_IF_ERROR(ValidateLabel("source file", name));
-  for (const absl::string_view part : absl::StrSplit(name, '/')) {
-    if (part.empty() || part.front() == '.' || part.find_first_of("\\:") != absl::string_view::npos ||
-        Printable(part) != part) {
-      return Invalid("the source file ", Quoted(name),
-                     " is hidden, has a colon or backslash, or is not inside its folder. Rename it.");
+// All but the mesh.
+absl::StatusOr<Bundle> AssembleBundle(const v1::Manifest& manifest, const Payloads* payloads) {
+  Bundle bundle;
+  KEYREEL_ASSIGN_OR_RETURN(bundle.skeleton, FromMessage(manifest.skeleton().skeleton()));
+  AssembleMotion(manifest, payloads, bundle);
+  if (manifest.dependencies().empty()) return bundle;
+  const auto shared = std::make_shared<const Skeleton>(bundle.skeleton);
+  for (const v1::DependencyManifest& part : manifest.dependencies()) {
+    Dependency dependency{.id = part.reference().id(),
+                          .name = part.name(),
+                          .skeleton = shared,
+                          .joint_count = part.has_clip() ? part.clip().joint_count() : part.composition().joint_count(),
+                          .mesh_digest = part.clip().mesh_digest()};
+    if (part.has_skeleton()) {
+      KEYREEL_ASSIGN_OR_RETURN(Skeleton skeleton, FromMessage(part.skeleton()));
+      dependency.skeleton = std::make_shared<const Skeleton>(std::move(skeleton));
     }
+    AssembleMotion(part, payloads, dependency);
+    bundle.dependencies[part.reference().digest()] = std::make_shared<const Dependency>(std::move(dependency));
   }
-  return absl::OkStatus();
+  return bundle;
 }
 
-using ShapeFinder = absl::FunctionRef<Shape(const v1::BlobRef&)>;
-
-absl::Status ValidateMeshShapes(const v1::MeshManifest& mesh, ShapeFinder shape_of) {
-  uint64_t bytes = 0;
-  for (int part = 0; part < mesh.geometries_size(); ++part) {
-    const Shape shape = shape_of(mesh.geometries(part));
-    KEYREEL_RETURN_IF_ERROR(ValidatePartShape(mesh.outline(), part, shape));
-    bytes += shape.decoded_bytes;
-  }
-  for (const v1::BlobRef& image : mesh.images()) {
-    const Shape shape = shape_of(image);
-    if (shape.kind != Shape::Kind::kImage || shape.decoded_bytes == 0)
-      return Invalid("an image's blob is not an image.");
-    bytes += shape.decoded_bytes;
-  }
-  return CheckSize(bytes, kMaxMeshBytes, "the mesh");
-}
-
-absl::Status ValidateClipShapes(const v1::ClipManifest& clip, ShapeFinder shape_of) {
-  uint64_t bytes = 0;
-  const auto is_track = [&](const v1::BlobRef& blob, int width) {
-    const Shape shape = shape_of(blob);
-    bytes += shape.decoded_bytes;
-    return shape.kind == Shape::Kind::kTrack && shape.width == static_cast<uint32_t>(width);
-  };
-  for (const v1::TrackRef& track : clip.tracks()) {
-    if (!is_track(track.blob(), WidthOf(track.channel()))) {
-      return Invalid(Describe({track.joint(), track.channel()}), " refers to a blob of another kind.");
-    }
-  }
-  for (const v1::CurveRef& curve : clip.curves()) {
-    if (!is_track(curve.blob(), kCurveWidth)) {
-      return Invalid("curve ", Quoted(curve.name()), " refers to a blob of another kind.");
-    }
-  }
-  return CheckSize(bytes, kMaxClipBytes, "the clip");
-}
-
-absl::Status ValidateSourceShapes(const v1::Manifest& manifest, ShapeFinder shape_of) {
-  uint64_t bytes = 0;
-  for (const v1::SourceFile& file : manifest.sources()) {
-    for (const v1::BlobRef& piece : file.pieces()) {
-      const Shape shape = shape_of(piece);
-      if (shape.kind != Shape::Kind::kImage) return Invalid(Quoted(file.name()), " refers to a blob of another kind.");
-      bytes += shape.decoded_bytes;
-    }
-  }
-  return CheckSize(bytes, kMaxSourceBytes, "the source");
+void AddBlobRefs(const v1::ClipManifest& clip, std::vector<const v1::BlobRef*>& blobs) {
+  for (const v1::TrackRef& track : clip.tracks()) blobs.push_back(&track.blob());
+  for (const v1::CurveRef& curve : clip.curves()) blobs.push_back(&curve.blob());
+  if (clip.has_compressed()) blobs.push_back(&clip.compressed());
 }
 
 }  // namespace
@@ -188,12 +158,26 @@ Parcel Split(const Bundle& bundle) {
     PinJoints(bundle.skeleton, *manifest.mutable_clip());
     if (bundle.mesh) manifest.mutable_clip()->set_mesh_digest(MeshDigest(manifest.mesh()));
   }
+  if (bundle.composition) {
+    *manifest.mutable_composition()->mutable_composition() = *bundle.composition;
+    PinJoints(bundle.skeleton, *manifest.mutable_composition());
+  }
+  for (const auto& [digest, dependency] : bundle.dependencies) {
+    *manifest.add_dependencies() = SplitDependency(digest, *dependency, bundle.skeleton, parcel.payloads);
+  }
   return parcel;
 }
+
+absl::StatusOr<Bundle> OutlineOf(const v1::Manifest& manifest) { return AssembleBundle(manifest, nullptr); }
 
 absl::StatusOr<Bundle> Assemble(const v1::Manifest& manifest,
                                 absl::FunctionRef<absl::StatusOr<Payload>(const v1::BlobRef&)> load) {
   KEYREEL_RETURN_IF_ERROR(ValidateOutline(manifest));
+  return AssembleValid(manifest, load);
+}
+
+absl::StatusOr<Bundle> AssembleValid(const v1::Manifest& manifest,
+                                     absl::FunctionRef<absl::StatusOr<Payload>(const v1::BlobRef&)> load) {
   Payloads payloads;
   absl::flat_hash_map<absl::string_view, Shape> shapes;
   uint64_t bytes = 0;
@@ -204,63 +188,24 @@ absl::StatusOr<Bundle> Assemble(const v1::Manifest& manifest,
     payloads.emplace(blob->digest(), std::move(payload));
   }
   KEYREEL_RETURN_IF_ERROR(ValidateShapes(manifest, [&](const v1::BlobRef& blob) { return shapes.at(blob.digest()); }));
-  Bundle bundle;
-  KEYREEL_ASSIGN_OR_RETURN(bundle.skeleton, FromMessage(manifest.skeleton().skeleton()));
+  KEYREEL_ASSIGN_OR_RETURN(Bundle bundle, AssembleBundle(manifest, &payloads));
   if (manifest.has_mesh()) {
     KEYREEL_ASSIGN_OR_RETURN(bundle.mesh, AssembleMesh(manifest.mesh(), payloads));
   }
-  if (manifest.has_clip()) bundle.clip = AssembleClip(manifest.clip(), payloads);
   return bundle;
-}
-
-absl::Status ValidateOutline(const v1::Manifest& manifest) {
-  if (manifest.format_version() > kManifestVersion) {
-    return absl::UnimplementedError(absl::StrCat("its manifest has format version ", manifest.format_version(),
-                                                 ", and this release reads up to ", kManifestVersion,
-                                                 ". Upgrade Keyreel."));
-  }
-  if (manifest.format_version() == 0) return Invalid("its manifest has no format version.");
-  KEYREEL_RETURN_IF_ERROR(CheckSize(manifest.ByteSizeLong(), kMaxManifestBytes, "the text, events and keyframe list"));
-  KEYREEL_RETURN_IF_ERROR(ValidateMessage(manifest));
-  KEYREEL_ASSIGN_OR_RETURN(const Skeleton skeleton, FromMessage(manifest.skeleton().skeleton()));
-  const JointIndex joints = IndexJoints(skeleton);
-  for (const v1::BlobRef* blob : BlobRefs(manifest)) {
-    if (blob->digest().size() != kDigestBytes) return Invalid("a blob's digest is not ", kDigestBytes, " bytes long.");
-  }
-  for (const v1::SourceFile& file : manifest.sources()) KEYREEL_RETURN_IF_ERROR(ValidateSourceName(file.name()));
-  if (manifest.has_mesh()) KEYREEL_RETURN_IF_ERROR(ValidateMeshManifest(manifest.mesh(), joints));
-  if (!manifest.has_clip()) return absl::OkStatus();
-  const std::string& pinned_mesh = manifest.clip().mesh_digest();
-  if (!pinned_mesh.empty() && (!manifest.has_mesh() || pinned_mesh != MeshDigest(manifest.mesh()))) {
-    return Invalid("the digest of the clip's mesh does not match the mesh.");
-  }
-  return ValidateClipManifest(manifest.clip(), skeleton, joints);
-}
-
-absl::Status ValidateUpload(const v1::Manifest& manifest) {
-  KEYREEL_RETURN_IF_ERROR(
-      CheckSize(manifest.ByteSizeLong(), kMaxUploadManifestBytes, "the text, events and keyframe list"));
-  return ValidateOutline(manifest);
-}
-
-absl::Status VerifyManifest(const v1::Manifest& manifest, const v1::VersionInfo& info) {
-  absl::Status status = ValidateOutline(manifest);
-  if (status.ok() && Hex(AssetDigest(manifest, info.type())) != info.digest()) {
-    status = Invalid("its content does not match its digest.");
-  }
-  if (!absl::IsInvalidArgument(status)) return About(info.id(), status);
-  return absl::DataLossError(absl::StrCat(info.id(), " is damaged: ", status.message()));
-}
-
-absl::Status ValidateShapes(const v1::Manifest& manifest, ShapeFinder shape_of) {
-  KEYREEL_RETURN_IF_ERROR(ValidateMeshShapes(manifest.mesh(), shape_of));
-  KEYREEL_RETURN_IF_ERROR(ValidateSourceShapes(manifest, shape_of));
-  return ValidateClipShapes(manifest.clip(), shape_of);
 }
 
 void RemoveMesh(v1::Manifest& manifest) {
   manifest.clear_mesh();
   if (manifest.has_clip()) manifest.mutable_clip()->clear_mesh_digest();
+}
+
+void SortTracks(v1::ClipManifest& clip) {
+  const auto place = [](const v1::TrackRef* it) {
+    return std::tuple<absl::string_view, absl::string_view, int>(it->layer(), it->joint(), it->channel());
+  };
+  std::stable_sort(clip.mutable_tracks()->pointer_begin(), clip.mutable_tracks()->pointer_end(),
+                   [&](const v1::TrackRef* a, const v1::TrackRef* b) { return place(a) < place(b); });
 }
 
 void AddSource(Parcel& parcel, const std::string& name, absl::string_view bytes) {
@@ -277,26 +222,25 @@ std::vector<const v1::BlobRef*> BlobRefs(const v1::Manifest& manifest) {
   std::vector<const v1::BlobRef*> blobs;
   for (const v1::BlobRef& blob : manifest.mesh().geometries()) blobs.push_back(&blob);
   for (const v1::BlobRef& blob : manifest.mesh().images()) blobs.push_back(&blob);
-  for (const v1::TrackRef& track : manifest.clip().tracks()) blobs.push_back(&track.blob());
-  for (const v1::CurveRef& curve : manifest.clip().curves()) blobs.push_back(&curve.blob());
+  AddBlobRefs(manifest.clip(), blobs);
+  for (const v1::DependencyManifest& dependency : manifest.dependencies()) AddBlobRefs(dependency.clip(), blobs);
   for (const v1::SourceFile& file : manifest.sources()) {
     for (const v1::BlobRef& blob : file.pieces()) blobs.push_back(&blob);
   }
   return blobs;
 }
 
+std::vector<const v1::BlobRef*> BlobRefs(const v1::ClipManifest& clip) {
+  std::vector<const v1::BlobRef*> blobs;
+  AddBlobRefs(clip, blobs);
+  return blobs;
+}
+
 std::vector<v1::BlobRef*> MutableBlobRefs(v1::Manifest& manifest) {
   std::vector<v1::BlobRef*> blobs;
-  if (manifest.has_mesh()) {
-    for (v1::BlobRef& blob : *manifest.mutable_mesh()->mutable_geometries()) blobs.push_back(&blob);
-    for (v1::BlobRef& blob : *manifest.mutable_mesh()->mutable_images()) blobs.push_back(&blob);
-  }
-  if (manifest.has_clip()) {
-    for (v1::TrackRef& track : *manifest.mutable_clip()->mutable_tracks()) blobs.push_back(track.mutable_blob());
-    for (v1::CurveRef& curve : *manifest.mutable_clip()->mutable_curves()) blobs.push_back(curve.mutable_blob());
-  }
-  for (v1::SourceFile& file : *manifest.mutable_sources()) {
-    for (v1::BlobRef& blob : *file.mutable_pieces()) blobs.push_back(&blob);
+  for (const v1::BlobRef* blob : BlobRefs(manifest)) {
+    // A reference that was left out is protobuf's shared default, and no valid manifest has one.
+    if (blob != &v1::BlobRef::default_instance()) blobs.push_back(const_cast<v1::BlobRef*>(blob));
   }
   return blobs;
 }

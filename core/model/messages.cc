@@ -53,6 +53,7 @@ Transform FromMessage(const v1::Transform& message) {
 v1::Skeleton ToMessage(const Skeleton& skeleton) {
   v1::Skeleton message;
   message.set_placeholder(skeleton.placeholder);
+  if (skeleton.settings.ByteSizeLong() > 0) *message.mutable_settings() = skeleton.settings;
   for (const Joint& joint : skeleton.joints) {
     v1::Joint& added = *message.add_joints();
     added.set_name(joint.name);
@@ -71,7 +72,7 @@ v1::Skeleton ToMessage(const Skeleton& skeleton) {
 
 absl::StatusOr<Skeleton> FromMessage(const v1::Skeleton& message) {
   KEYREEL_RETURN_IF_ERROR(CheckCount(message.joints_size(), kMaxJoints, "joints"));
-  Skeleton skeleton{.placeholder = message.placeholder()};
+  Skeleton skeleton{.placeholder = message.placeholder(), .settings = message.settings()};
   JointIndex index;
   for (const v1::Joint& joint : message.joints()) {
     const auto parent = index.find(joint.parent());
@@ -121,6 +122,28 @@ FrameRate FrameRateOf(const v1::Clip& message) {
   return message.has_frame_rate() ? FromMessage(message.frame_rate()) : FrameRate{};
 }
 
+v1::Event ToMessage(const Event& event) {
+  v1::Event message;
+  message.set_name(event.name);
+  message.set_time(event.time);
+  message.set_value(event.value);
+  message.set_names_keyframe(event.names_keyframe);
+  message.set_duration(event.duration);
+  message.set_sync_marker(event.sync_marker);
+  message.set_min_weight(event.min_weight);
+  message.set_fires_on_followers(event.fires_on_followers);
+  return message;
+}
+
+std::vector<Event> FromMessages(const google::protobuf::RepeatedPtrField<v1::Event>& messages) {
+  std::vector<Event> events;
+  for (const v1::Event& it : messages) {
+    events.push_back({it.name(), it.time(), it.value(), it.names_keyframe(), it.duration(), it.sync_marker(),
+                      it.min_weight(), it.fires_on_followers()});
+  }
+  return events;
+}
+
 v1::Clip ToOutline(const Clip& clip) {
   v1::Clip message;
   message.set_name(clip.name);
@@ -131,13 +154,13 @@ v1::Clip ToOutline(const Clip& clip) {
   message.set_first_frame(clip.first_frame);
   message.set_timecode(clip.timecode);
   *message.mutable_settings() = clip.settings;
-  for (const Event& event : clip.events) {
-    v1::Event& added = *message.add_events();
-    added.set_name(event.name);
-    added.set_time(event.time);
-    added.set_value(event.value);
-    added.set_names_keyframe(event.names_keyframe);
+  for (const Event& event : clip.events) *message.add_events() = ToMessage(event);
+  for (const KeyLayer& layer : clip.layers) {
+    v1::KeyLayer& added = *message.add_layers();
+    added.set_name(layer.name);
+    added.set_muted(layer.muted);
   }
+  message.set_opaque(clip.opaque);
   message.mutable_keyframes()->Add(clip.keyframes.begin(), clip.keyframes.end());
   message.mutable_attributes()->Add(clip.attributes.begin(), clip.attributes.end());
   message.set_tracks_start_at_first_key(clip.tracks_start_at_first_key);
@@ -153,13 +176,13 @@ Clip FromOutline(const v1::Clip& message) {
             .first_frame = message.first_frame(),
             .timecode = message.timecode(),
             .settings = message.settings(),
+            .events = FromMessages(message.events()),
             .keyframes = ToVector(message.keyframes()),
             .tracks_start_at_first_key = message.tracks_start_at_first_key(),
             .complete = message.complete(),
-            .attributes = ToVector(message.attributes())};
-  for (const v1::Event& event : message.events()) {
-    clip.events.push_back({event.name(), event.time(), event.value(), event.names_keyframe()});
-  }
+            .attributes = ToVector(message.attributes()),
+            .opaque = message.opaque()};
+  for (const v1::KeyLayer& layer : message.layers()) clip.layers.push_back({layer.name(), layer.muted()});
   return clip;
 }
 

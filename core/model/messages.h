@@ -23,7 +23,11 @@ absl::StatusOr<TrackPtr> FromMessage(const v1::Keys& message, int width, FrameRa
 // The default if the message has none.
 FrameRate FrameRateOf(const v1::Clip& message);
 
-// Everything but the tracks and curves.
+v1::Event ToMessage(const Event& event);
+// Not validated.
+std::vector<Event> FromMessages(const google::protobuf::RepeatedPtrField<v1::Event>& messages);
+
+// Everything but the tracks and curves: a key layer has only its name and whether it is muted.
 v1::Clip ToOutline(const Clip& clip);
 // Ignores the tracks and curves, and is not validated. A length that is left out is 0.
 Clip FromOutline(const v1::Clip& message);

@@ -24,7 +24,9 @@ unsigned char* Data(std::string& bytes) { return reinterpret_cast<unsigned char*
 }  // namespace
 
 Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  Require(context_ && EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) == 1);
+  // With EVP_sha256(), OpenSSL would search its providers for each hash.
+  static const EVP_MD* const kind = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  Require(context_ && EVP_DigestInit_ex(context_.get(), kind, nullptr) == 1);
 }
 
 std::string Sha256::Of(absl::string_view bytes) {

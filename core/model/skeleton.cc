@@ -1,8 +1,12 @@
 #include "keyreel/model/skeleton.h"
 
 #include <cmath>
+#include <set>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_join.h"
+#include "core/model/name_list.h"
+#include "core/model/settings_rules.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -29,7 +33,16 @@ absl::Status ValidateJoint(const Joint& joint, int index, bool placeholder) {
   return ValidateTransform(joint.rest);
 }
 
+absl::string_view ParentName(const Skeleton& skeleton, const Joint& joint) {
+  return joint.parent == Joint::kNoParent ? absl::string_view() : skeleton.joints[joint.parent].name;
+}
+
 }  // namespace
+
+bool Skeleton::operator==(const Skeleton& other) const {
+  return joints == other.joints && placeholder == other.placeholder && sockets == other.sockets &&
+         settings.SerializeAsString() == other.settings.SerializeAsString();
+}
 
 JointIndex IndexJoints(const Skeleton& skeleton) {
   JointIndex index;
@@ -61,7 +74,38 @@ absl::Status Validate(const Skeleton& skeleton) {
       return Invalid("two sockets are named ", Quoted(socket.name), ". Rename one.");
     }
   }
-  return absl::OkStatus();
+  if (skeleton.settings.ByteSizeLong() == 0) return absl::OkStatus();
+  return ValidateSettings(skeleton.settings, IndexJoints(skeleton));
+}
+
+absl::Status CheckFit(const Skeleton& from, const Skeleton& to) {
+  if (to.placeholder && !from.placeholder) {
+    return absl::FailedPreconditionError(
+        "the skeleton is only a tree of Poses with no rest pose, so it cannot carry a clip that has a rig. "
+        "Choose a skeleton that came from a rig.");
+  }
+  const JointIndex joints = IndexJoints(to);
+  std::set<std::string> missing;
+  std::set<std::string> moved;
+  std::set<std::string> scaled;
+  for (const Joint& joint : from.joints) {
+    const auto found = joints.find(joint.name);
+    if (found == joints.end()) {
+      missing.insert(joint.name);
+      continue;
+    }
+    const Joint& other = to.joints[found->second];
+    if (ParentName(from, joint) != ParentName(to, other)) moved.insert(joint.name);
+    if (!from.placeholder && joint.scale_inheritance != other.scale_inheritance) scaled.insert(joint.name);
+  }
+  std::vector<std::string> causes;
+  if (!missing.empty()) causes.push_back("lacks " + ListNames(missing));
+  if (!moved.empty()) causes.push_back("has another parent for " + ListNames(moved));
+  if (!scaled.empty()) causes.push_back("inherits scale in another way at " + ListNames(scaled));
+  if (causes.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat("the joints do not fit: the skeleton ",
+                                                    absl::StrJoin(causes, ", and "),
+                                                    ". Choose a skeleton with the same joints and parents."));
 }
 
 }  // namespace keyreel

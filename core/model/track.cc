@@ -1,6 +1,7 @@
 #include "keyreel/model/track.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -97,7 +98,12 @@ const std::string& Track::digest() const {
     CanonicalHash hash("keyreel.track.1");
     hash.AddNumber<uint32_t>(width_);
     hash.AddNumber(static_cast<uint32_t>(size()));
-    for (size_t key = 0; key < size(); ++key) hash.AddNumber(keys_.times[key]);
+    std::array<double, 256> times{};
+    for (size_t first = 0; first < size(); first += times.size()) {
+      const size_t count = std::min(times.size(), size() - first);
+      for (size_t key = 0; key < count; ++key) times[key] = keys_.times[first + key];
+      hash.AddNumbers<double>({times.data(), count});
+    }
     hash.AddNumbers<float>(keys_.values);
     hash.AddNumber(static_cast<uint32_t>(keys_.easings.size()));
     for (const v1::Easing easing : keys_.easings) hash.AddNumber(static_cast<uint8_t>(easing));
@@ -106,6 +112,14 @@ const std::string& Track::digest() const {
     digest_ = hash.Finish();
   });
   return digest_;
+}
+
+bool Changes(const Track& track) {
+  const std::vector<float>& values = track.keys().values;
+  for (size_t at = track.width(); at < values.size(); ++at) {
+    if (std::abs(values[at] - values[at % track.width()]) > 1e-6F) return true;
+  }
+  return false;
 }
 
 }  // namespace keyreel

@@ -10,8 +10,12 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 
 namespace keyreel {
+namespace v1 {
+enum AssetType : int;
+}  // namespace v1
 
 // In lower case and without its type's prefix: "action2" for PRIORITY_ACTION2.
 std::string EnumWord(const google::protobuf::EnumDescriptor& type, int value);
@@ -20,6 +24,12 @@ template <typename Enum>
 std::string EnumWord(Enum value) {
   return EnumWord(*google::protobuf::GetEnumDescriptor<Enum>(), value);
 }
+
+// With its article: "a clip", "an aim offset 1D".
+std::string TypeWords(v1::AssetType type);
+
+// The one of `known` that is most like `text`, or nothing if there are none.
+std::string Nearest(absl::string_view text, absl::Span<const std::string> known);
 
 // "1 event", "2 events".
 std::string Counted(uint64_t count, absl::string_view thing);

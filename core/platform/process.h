@@ -17,11 +17,17 @@ std::string LoginName();
 std::filesystem::path UserCacheDirectory();
 std::filesystem::path UserConfigDirectory();
 
+// A path as a configuration file gives it: "~/" is this user's home, and another relative one starts at `folder`.
+std::filesystem::path ConfiguredPath(const std::string& text, const std::filesystem::path& folder);
+
 // The columns of the terminal that standard error goes to, or 0 if it goes elsewhere.
 int ErrorTerminalWidth();
 
 // Makes a write past the file size limit fail like one to a full disk, instead of killing the process.
 void SurviveFileSizeLimit();
+
+// Lets the process's other threads run before the calling one, where the system allows that.
+void LowerThreadPriority();
 
 // Keeps the first SIGINT or SIGTERM for WaitForStopSignal, instead of dying of it.
 void HoldStopSignals();

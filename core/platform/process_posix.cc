@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <pwd.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "core/platform/process.h"
@@ -47,6 +48,12 @@ std::filesystem::path UserCacheDirectory() { return UserDirectory("XDG_CACHE_HOM
 
 std::filesystem::path UserConfigDirectory() { return UserDirectory("XDG_CONFIG_HOME", ".config"); }
 
+std::filesystem::path ConfiguredPath(const std::string& text, const std::filesystem::path& folder) {
+  if (text.empty()) return {};
+  const std::filesystem::path home = EnvironmentVariable("HOME");
+  return text.starts_with("~/") && !home.empty() ? home / text.substr(2) : folder / text;
+}
+
 int ErrorTerminalWidth() {
   if (isatty(STDERR_FILENO) == 0) return 0;
   winsize size{};
@@ -54,6 +61,14 @@ int ErrorTerminalWidth() {
 }
 
 void SurviveFileSizeLimit() { std::signal(SIGXFSZ, SIG_IGN); }
+
+void LowerThreadPriority() {
+#ifdef __linux__
+  // Elsewhere this would lower the whole process.
+  constexpr int kLowest = 19;
+  setpriority(PRIO_PROCESS, 0, kLowest);
+#endif
+}
 
 void HoldStopSignals() {
   if (pipe(stop_pipe.data()) != 0) return;

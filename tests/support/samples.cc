@@ -86,4 +86,11 @@ std::string Difference(const Bundle& a, const Bundle& b) {
   return SameTracks(a.clip->curves, b.clip->curves) ? "" : "the curves";
 }
 
+std::vector<std::string> JointNames(const Document& document) {
+  std::vector<std::string> names;
+  names.reserve(document.skeleton.joints.size());
+  for (const Joint& joint : document.skeleton.joints) names.push_back(joint.name);
+  return names;
+}
+
 }  // namespace keyreel

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/formats/document.h"
 #include "keyreel/model/bundle.h"
 
 namespace keyreel {
@@ -23,5 +24,7 @@ Bundle WaveBundle(float degrees = 90);
 
 // Empty if the two hold the same, bit for bit, `complete` aside; otherwise what differs.
 std::string Difference(const Bundle& a, const Bundle& b);
+
+std::vector<std::string> JointNames(const Document& document);
 
 }  // namespace keyreel

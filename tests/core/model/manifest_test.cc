@@ -225,8 +225,9 @@ TEST_F(ManifestTest, RefusesPartsThatDoNotFitTogether) {
   const std::vector<std::pair<void (*)(M&), std::string>> faults = {
       {[](M& it) { it.clear_format_version(); }, "no format version"},
       {[](M& it) { it.clear_skeleton(); }, "no joints"},
-      {[](M& it) { it.mutable_skeleton()->mutable_skeleton()->mutable_joints(1)->clear_rest(); }, "clip's joints"},
-      {[](M& it) { it.mutable_clip()->set_joint_count(4); }, "clip's joints"},
+      {[](M& it) { it.mutable_skeleton()->mutable_skeleton()->mutable_joints(1)->clear_rest(); },
+       "digest of its joints"},
+      {[](M& it) { it.mutable_clip()->set_joint_count(4); }, "digest of its joints"},
       {[](M& it) { it.clear_mesh(); }, "clip's mesh"},
       {[](M& it) { it.mutable_mesh()->mutable_outline()->set_copyright("Ours"); }, "clip's mesh"},
       {[](M& it) { it.mutable_mesh()->clear_images(); }, "one blob for each part and each image"},

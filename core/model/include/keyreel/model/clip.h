@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -33,8 +34,24 @@ struct Event {
   std::string value;
   // It is the name of the keyframe at that time, rather than a marker in it.
   bool names_keyframe = false;
+  // Above 0 it is a notify state, which begins and ends.
+  double duration = 0;
+  // Clips that are blended keep step by it.
+  bool sync_marker = false;
+  // It is silent while its clip has less weight than this.
+  float min_weight = 0;
+  // Whether it fires while its clip follows another in a sync group.
+  bool fires_on_followers = false;
 
   bool operator==(const Event&) const = default;
+};
+
+// Corrections on top of a clip's own keys. Each is an offset in its joint's own axes: the result is own * offset.
+struct KeyLayer {
+  // Unique in its clip.
+  std::string name;
+  bool muted = false;
+  std::map<TrackTarget, TrackPtr> tracks;
 };
 
 // An animation. Copies are cheap, as they share their tracks. keyreel/v1/clip.proto describes each field in full.
@@ -64,6 +81,12 @@ struct Clip {
   std::map<std::string, v1::CurveKind> curve_kinds;
   // Custom attributes that do not change, ordered by joint and then by name.
   std::vector<v1::JointAttribute> attributes;
+  // In the order that they apply.
+  std::vector<KeyLayer> layers;
+  // Carried for the authoring tool and never read.
+  std::string opaque;
+  // A cooked clip has this in place of tracks, curves and layers. It can be played and saved, but not edited or stored.
+  std::shared_ptr<const std::string> compressed;
 };
 
 // "translation", "rotation" or "scale".
@@ -74,7 +97,7 @@ v1::CurveKind KindOfCurve(const Clip& clip, const std::string& name);
 // The order of Clip::attributes.
 bool ComesBefore(const v1::JointAttribute& a, const v1::JointAttribute& b);
 
-// Whether it has no tracks, curves, events or keyframes.
+// Whether it has no keys, events or keyframes.
 bool IsEmpty(const Clip& clip);
 
 // The time of its last key, keyframe or event, and at least 0.
@@ -83,7 +106,7 @@ double LastKeyTime(const Clip& clip);
 // The memory that its keys take.
 uint64_t DecodedBytes(const Clip& clip);
 
-// The joint that carries root motion: the setting, or else the highest joint whose translation changes, or else the
+// The joint that carries root motion: the setting, or else the highest joint whose translation Changes, or else the
 // first joint. Both arguments must be valid.
 std::string RootJoint(const Clip& clip, const Skeleton& skeleton);
 

@@ -14,6 +14,19 @@ inline constexpr size_t kMaxKeyframes = 1000000;
 inline constexpr size_t kMaxKeysPerTrack = size_t{1} << 22;
 // Of each of a mesh's parts, skins, materials and images.
 inline constexpr size_t kMaxMeshItems = 16384;
+inline constexpr size_t kMaxKeyLayers = 256;
+
+// Of each of a composition's segments, slots, sections, poses, nodes, parameters, states and transitions.
+inline constexpr size_t kMaxCompositionItems = 4096;
+inline constexpr size_t kMaxBlendSamples = 256;
+inline constexpr uint32_t kMaxSegmentLoops = 100000;
+// The different versions that one asset needs, and all its uses of them, counting those within others.
+inline constexpr size_t kMaxDependencies = 4096;
+inline constexpr uint64_t kMaxPlayedParts = 32768;
+// Assets within assets.
+inline constexpr int kMaxNesting = 16;
+// Of a rate or rate scale, either side of zero.
+inline constexpr double kMaxRate = 1e6;
 
 // Of the name of a joint, curve, event or clip.
 inline constexpr size_t kMaxNameBytes = 1024;

@@ -39,8 +39,10 @@ struct Skeleton {
   // No rig was known: the joints are a tree of Poses, and their rests are the identity.
   bool placeholder = false;
   std::vector<Socket> sockets;
+  // Retarget poses and modes, and mirror tables.
+  v1::SkeletonSettings settings;
 
-  bool operator==(const Skeleton&) const = default;
+  bool operator==(const Skeleton& other) const;
 };
 
 // Each joint's index, by name.
@@ -49,5 +51,10 @@ JointIndex IndexJoints(const Skeleton& skeleton);
 
 // Gives INVALID_ARGUMENT, naming the joint or socket, unless `skeleton` keeps the rules above and has a joint.
 absl::Status Validate(const Skeleton& skeleton);
+
+// Gives FAILED_PRECONDITION, naming the joints, unless every joint of `from` is in `to` with the same parent and
+// scale inheritance. `to` may have more joints. A placeholder `from` says nothing of scale inheritance, and a real
+// skeleton never fits a placeholder. Both must be valid.
+absl::Status CheckFit(const Skeleton& from, const Skeleton& to);
 
 }  // namespace keyreel

@@ -66,4 +66,7 @@ class Track {
   mutable std::string digest_;
 };
 
+// Whether its value changes by more than an exporter's rounding.
+bool Changes(const Track& track);
+
 }  // namespace keyreel
