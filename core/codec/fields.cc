@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <type_traits>
 
 #include <zstd.h>
 
@@ -15,12 +16,25 @@ constexpr int kMaxWindowLog = 23;
 // A frame's own overhead leaves nothing to gain below this.
 constexpr size_t kSmallestCompressed = 24;
 constexpr size_t kFirstOutputBytes = size_t{1} << 16;
+constexpr size_t kLongestShortSection = size_t{1} << 16;
+
+// Making a context asks the processor what it can do, which in a virtual machine takes longer than a short section.
+// So each thread keeps one for short sections. A long one gets its own, as it leaves the context holding megabytes.
+template <auto Create, auto Free>
+auto ContextFor(uint64_t most_bytes) {
+  using Context = std::shared_ptr<std::remove_pointer_t<decltype(Create())>>;
+  thread_local Context kept;
+  if (most_bytes > kLongestShortSection) return Context(Create(), Free);
+  if (!kept) kept = Context(Create(), Free);
+  return kept;
+}
 
 // Empty unless the frame is smaller than `bytes`.
 std::string Compress(absl::string_view bytes, Content content) {
   if (bytes.size() < kSmallestCompressed) return {};
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  const auto context = ContextFor<ZSTD_createCCtx, ZSTD_freeCCtx>(bytes.size());
   if (!context) return {};
+  ZSTD_CCtx_reset(context.get(), ZSTD_reset_session_and_parameters);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, content == Content::kNoise ? 1 : 6);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, kMaxWindowLog);
   if (content == Content::kNoise) {
@@ -40,8 +54,9 @@ absl::StatusOr<std::string> Decompress(absl::string_view frame, uint64_t most_by
   if (FieldReader(frame).Number<uint32_t>().value_or(0) != ZSTD_MAGICNUMBER) {
     return Invalid("a section is not a zstd frame.");
   }
-  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  const auto context = ContextFor<ZSTD_createDCtx, ZSTD_freeDCtx>(ZSTD_getFrameContentSize(frame.data(), frame.size()));
   if (!context) return absl::ResourceExhaustedError("there is not enough memory to decompress it.");
+  ZSTD_DCtx_reset(context.get(), ZSTD_reset_session_only);
   ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, kMaxWindowLog);
   std::string bytes;
   ZSTD_inBuffer in{frame.data(), frame.size(), 0};

@@ -56,6 +56,7 @@ class FieldReader {
   explicit FieldReader(absl::string_view bytes) : rest_(bytes) {}
 
   bool AtEnd() const { return rest_.empty(); }
+  absl::string_view rest() const { return rest_; }
 
   absl::StatusOr<absl::string_view> Bytes(uint64_t count);
 

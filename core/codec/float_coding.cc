@@ -58,26 +58,27 @@ void PutFloats(absl::Span<const float> values, int width, std::string& out) {
 
 absl::StatusOr<std::vector<float>> ReadFloats(FieldReader& in, size_t keys, int width) {
   KEYREEL_ASSIGN_OR_RETURN(const uint64_t method, in.Varint(width == kRotationWidth ? kUnitLength + 3 : kWeighted));
-  std::vector<float> values;
   if (method == kPlain) {
     KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, in.SectionOfSize(keys * width * sizeof(float)));
-    values.resize(keys * width);
+    std::vector<float> values(keys * width);
     std::memcpy(values.data(), bytes.data(), bytes.size());
     return values;
   }
   const int unit_component = static_cast<int>(method) - kUnitLength;
+  std::vector<Residuals> components;
+  components.reserve(width);
   for (int component = 0; component < width; ++component) {
     if (component == unit_component) continue;
     Predictor predictor;
     for (int8_t& weight : predictor.weights) {
       KEYREEL_ASSIGN_OR_RETURN(weight, in.Number<int8_t>());
     }
-    KEYREEL_RETURN_IF_ERROR(ReadResiduals(in, keys, width, component, predictor, values));
+    KEYREEL_ASSIGN_OR_RETURN(components.emplace_back(), ReadResiduals(in, keys, component, predictor));
   }
   if (unit_component >= 0) {
-    KEYREEL_RETURN_IF_ERROR(ReadResiduals(in, keys, width, unit_component, {.unit_length = true}, values));
+    KEYREEL_ASSIGN_OR_RETURN(components.emplace_back(), ReadResiduals(in, keys, unit_component, {.unit_length = true}));
   }
-  return values;
+  return DecodeResiduals(std::move(components));
 }
 
 }  // namespace keyreel

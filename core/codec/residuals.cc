@@ -55,31 +55,61 @@ class BitWriter {
   unsigned pending_count_ = 0;
 };
 
-class BitReader {
+// Zero stands for no residual, so that a value that holds is a run whatever came before it.
+constexpr int kExpectedSymbol = 1 + kLongestResidual;
+
+class ComponentDecoder {
  public:
-  explicit BitReader(std::string bytes) : size_(8 * bytes.size()), bytes_(std::move(bytes)) {
-    bytes_.append(kSlackBytes, '\0');
+  explicit ComponentDecoder(Residuals& residuals)
+      : component_(residuals.component),
+        prediction_(residuals.predictor, component_),
+        symbols_(residuals.symbols.data()),
+        size_(8 * residuals.low_bits.size()),
+        bits_(residuals.low_bits.append(kSlackBytes, '\0').data()) {}
+
+  // False if the key cannot be decoded.
+  [[gnu::always_inline]] bool Decode(size_t key, float* numbers) {
+    const float guess = prediction_.Guess(numbers);
+    float value = guess;
+    if (const auto symbol = static_cast<uint8_t>(symbols_[key]); symbol != 0) {
+      const auto count = static_cast<unsigned>(symbol - kExpectedSymbol + model_.Expected(guess) - 1);
+      if (count >= kLongestResidual || count > left()) return false;
+      uint64_t bits = 0;
+      std::memcpy(&bits, bits_ + position_ / 8, sizeof(bits));
+      const uint32_t top = uint32_t{1} << count;
+      const uint32_t residual = top | (static_cast<uint32_t>(bits >> (position_ % 8)) & (top - 1));
+      position_ += count;
+      value = std::bit_cast<float>(FlipNegative(FlipNegative(std::bit_cast<uint32_t>(guess)) + Unzigzag(residual)));
+      model_.Update(static_cast<int>(count) + 1, value, guess);
+    }
+    numbers[component_] = value;
+    prediction_.Advance(value);
+    return true;
   }
 
   size_t left() const { return size_ - position_; }
 
-  // `count` is at most left().
-  uint32_t Take(int count) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, &bytes_[position_ / 8], sizeof(bits));
-    bits = (bits >> (position_ % 8)) & ((uint64_t{1} << count) - 1);
-    position_ += count;
-    return static_cast<uint32_t>(bits);
-  }
-
  private:
+  int component_;
+  Prediction prediction_;
+  LengthModel model_;
+  const char* symbols_;
   size_t size_;
-  std::string bytes_;
+  const char* bits_;
   size_t position_ = 0;
 };
 
-// Zero stands for no residual, so that a value that holds is a run whatever came before it.
-constexpr int kExpectedSymbol = 1 + kLongestResidual;
+// Each number waits for the one before it, so the components go side by side to keep the processor busy.
+template <typename... Decoders>
+absl::StatusOr<std::vector<float>> DecodeTogether(size_t keys, Decoders... decoders) {
+  std::vector<float> values(keys * sizeof...(decoders));
+  for (size_t key = 0; key < keys; ++key) {
+    float* numbers = &values[key * sizeof...(decoders)];
+    if (!(decoders.Decode(key, numbers) && ...)) return Invalid("key ", key, " cannot be decoded.");
+  }
+  if (((decoders.left() >= 8) || ...)) return Invalid("it has bits that belong to no key.");
+  return values;
+}
 
 }  // namespace
 
@@ -106,32 +136,20 @@ void PutResiduals(absl::Span<const float> values, int width, int component, cons
   PutSection(bits.bytes(), Content::kNoise, out);
 }
 
-absl::Status ReadResiduals(FieldReader& in, size_t keys, int width, int component, const Predictor& predictor,
-                           std::vector<float>& values) {
-  KEYREEL_ASSIGN_OR_RETURN(const std::string symbols, in.SectionOfSize(keys));
-  KEYREEL_ASSIGN_OR_RETURN(std::string low_bits, in.Section(keys * sizeof(float)));
-  BitReader bits(std::move(low_bits));
-  values.resize(keys * width);
-  Prediction prediction(predictor, component);
-  LengthModel model;
-  for (size_t key = 0; key < keys; ++key) {
-    float* numbers = &values[key * width];
-    const float guess = prediction.Guess(numbers);
-    float value = guess;
-    if (symbols[key] != 0) {
-      const int length = static_cast<uint8_t>(symbols[key]) - kExpectedSymbol + model.Expected(guess);
-      if (length < 1 || length > kLongestResidual || static_cast<size_t>(length - 1) > bits.left()) {
-        return Invalid("key ", key, " cannot be decoded.");
-      }
-      const uint32_t residual = (uint32_t{1} << (length - 1)) | bits.Take(length - 1);
-      value = std::bit_cast<float>(FlipNegative(FlipNegative(std::bit_cast<uint32_t>(guess)) + Unzigzag(residual)));
-      model.Update(length, value, guess);
-    }
-    numbers[component] = value;
-    prediction.Advance(value);
-  }
-  if (bits.left() >= 8) return Invalid("it has bits that belong to no key.");
-  return absl::OkStatus();
+absl::StatusOr<Residuals> ReadResiduals(FieldReader& in, size_t keys, int component, const Predictor& predictor) {
+  Residuals residuals{component, predictor};
+  KEYREEL_ASSIGN_OR_RETURN(residuals.symbols, in.SectionOfSize(keys));
+  KEYREEL_ASSIGN_OR_RETURN(residuals.low_bits, in.Section(keys * sizeof(float)));
+  return residuals;
+}
+
+absl::StatusOr<std::vector<float>> DecodeResiduals(std::vector<Residuals> components) {
+  const size_t keys = components.front().symbols.size();
+  const auto decoder = [&](size_t index) { return ComponentDecoder(components[index]); };
+  if (components.size() == 1) return DecodeTogether(keys, decoder(0));
+  if (components.size() == 3) return DecodeTogether(keys, decoder(0), decoder(1), decoder(2));
+  if (components.size() == 4) return DecodeTogether(keys, decoder(0), decoder(1), decoder(2), decoder(3));
+  return Invalid("a key cannot have ", components.size(), " numbers.");
 }
 
 }  // namespace keyreel

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "core/codec/fields.h"
 #include "core/codec/prediction.h"
@@ -25,8 +25,17 @@ inline uint32_t Residual(float value, float guess) {
 void PutResiduals(absl::Span<const float> values, int width, int component, const Predictor& predictor,
                   std::string& out);
 
-// Fills in one component of `values`, which it sizes for `keys` once the blob has shown that it holds so many.
-absl::Status ReadResiduals(FieldReader& in, size_t keys, int width, int component, const Predictor& predictor,
-                           std::vector<float>& values);
+// One component's two sections.
+struct Residuals {
+  int component = 0;
+  Predictor predictor;
+  std::string symbols;
+  std::string low_bits;
+};
+
+absl::StatusOr<Residuals> ReadResiduals(FieldReader& in, size_t keys, int component, const Predictor& predictor);
+
+// Gives the values, key after key. There is one of `components` for each, with one that is `unit_length` last.
+absl::StatusOr<std::vector<float>> DecodeResiduals(std::vector<Residuals> components);
 
 }  // namespace keyreel
