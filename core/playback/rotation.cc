@@ -21,6 +21,10 @@ glm::dquat Slerp(const glm::dquat& from, const glm::dquat& to, double alpha) {
   return (from * std::sin((1 - alpha) * arc) + end * std::sin(alpha * arc)) / std::sin(arc);
 }
 
+glm::dquat ShortestArc(const glm::dvec3& from, const glm::dvec3& to) {
+  return glm::normalize(glm::dquat(glm::normalize(from), glm::normalize(to)));
+}
+
 double AngleBetween(const glm::dquat& a, const glm::dquat& b) { return 2 * Arc(a, Nearer(b, a)); }
 
 }  // namespace keyreel

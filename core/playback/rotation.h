@@ -16,6 +16,9 @@ inline glm::dquat Unit(const glm::quat& rotation) { return glm::normalize(glm::d
 // Turns at a steady rate along the shorter way from `from` to `to`, which have unit length. `alpha` may leave 0 to 1.
 glm::dquat Slerp(const glm::dquat& from, const glm::dquat& to, double alpha);
 
+// The smallest turn that takes one direction to the other. Neither may be zero.
+glm::dquat ShortestArc(const glm::dvec3& from, const glm::dvec3& to);
+
 // The smallest turn between two rotations of unit length, in radians. Accurate for tiny angles too.
 double AngleBetween(const glm::dquat& a, const glm::dquat& b);
 

@@ -87,6 +87,20 @@ void WriteBlend(const Track& track, size_t key, double alpha, absl::Span<float> 
   }
 }
 
+void SampleJointTrack(const Track& track, double seconds, bool step, std::array<float, kRotationWidth>& value) {
+  const absl::Span<float> numbers(value.data(), track.width());
+  if (step) return WriteKey(track, Locate(track.times(), seconds).key, numbers);
+  SampleTrack(track, seconds, numbers);
+}
+
+// local * offset, one channel at a time. The translation has to come first, as it is in the axes before the offset.
+void Offset(v1::Channel channel, const std::array<float, kRotationWidth>& value, Transform& local) {
+  const glm::vec3 vector(value[0], value[1], value[2]);
+  if (channel == v1::CHANNEL_TRANSLATION) local.translation += glm::quat(Unit(local.rotation)) * (local.scale * vector);
+  if (channel == v1::CHANNEL_ROTATION) local.rotation = glm::quat(Unit(local.rotation)) * RotationOf(value);
+  if (channel == v1::CHANNEL_SCALE) local.scale *= vector;
+}
+
 // NaN is read as the start.
 double Clamp(double seconds, double length) { return seconds > 0 ? std::min(seconds, length) : 0; }
 
@@ -100,12 +114,18 @@ void SampleTrack(const Track& track, double seconds, absl::Span<float> value) {
   WriteBlend(track, place.key, Ease(easing, place.fraction), value);
 }
 
-ClipSampler::ClipSampler(const Skeleton& skeleton, const Clip& clip)
-    : length_(clip.length), tracks_start_at_first_key_(clip.tracks_start_at_first_key) {
+ClipSampler::ClipSampler(const Skeleton& skeleton, const Clip& clip, Options options)
+    : length_(clip.length), tracks_start_at_first_key_(clip.tracks_start_at_first_key), step_(options.step) {
   const JointIndex joints = IndexJoints(skeleton);
-  for (const auto& [target, track] : clip.tracks) {
-    const auto joint = joints.find(target.joint);
-    if (joint != joints.end()) tracks_.push_back({joint->second, target.channel, track});
+  const auto bind = [&](const std::map<TrackTarget, TrackPtr>& tracks, std::vector<BoundTrack>& bound) {
+    for (const auto& [target, track] : tracks) {
+      const auto joint = joints.find(target.joint);
+      if (joint != joints.end()) bound.push_back({joint->second, target.channel, track});
+    }
+  };
+  bind(clip.tracks, tracks_);
+  for (const KeyLayer& layer : clip.layers) {
+    if (options.layers && !layer.muted) bind(layer.tracks, offsets_);
   }
   for (const auto& [name, curve] : clip.curves) {
     curve_names_.push_back(name);
@@ -118,13 +138,17 @@ void ClipSampler::SamplePose(double seconds, absl::Span<Transform> pose) const {
   std::array<float, kRotationWidth> value{};
   for (const auto& [joint, channel, track] : tracks_) {
     if (tracks_start_at_first_key_ && track->times().front() - seconds > kKeyTolerance) continue;
-    SampleTrack(*track, seconds, absl::MakeSpan(value.data(), track->width()));
+    SampleJointTrack(*track, seconds, step_, value);
     Transform& local = pose[joint];
     if (channel == v1::CHANNEL_ROTATION) {
       local.rotation = RotationOf(value);
     } else {
       (channel == v1::CHANNEL_TRANSLATION ? local.translation : local.scale) = {value[0], value[1], value[2]};
     }
+  }
+  for (const auto& [joint, channel, track] : offsets_) {
+    SampleJointTrack(*track, seconds, step_, value);
+    Offset(channel, value, pose[joint]);
   }
 }
 

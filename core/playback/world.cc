@@ -3,6 +3,19 @@
 #include "core/playback/rotation.h"
 
 namespace keyreel {
+namespace {
+
+template <typename LocalOf>
+void AttachAll(const Skeleton& skeleton, absl::Span<WorldTransform> world, const LocalOf& local_of) {
+  const WorldTransform origin;
+  for (size_t index = 0; index < skeleton.joints.size(); ++index) {
+    const Joint& joint = skeleton.joints[index];
+    const WorldTransform& parent = joint.parent == Joint::kNoParent ? origin : world[joint.parent];
+    world[index] = Attach(parent, local_of(index), joint.scale_inheritance);
+  }
+}
+
+}  // namespace
 
 glm::dmat4 WorldTransform::Matrix() const {
   glm::dmat4 matrix(basis);
@@ -26,12 +39,11 @@ WorldTransform Attach(const WorldTransform& parent, const Transform& local, v1::
 }
 
 void LocalToWorld(const Skeleton& skeleton, absl::Span<const Transform> local, absl::Span<WorldTransform> world) {
-  const WorldTransform origin;
-  for (size_t index = 0; index < skeleton.joints.size(); ++index) {
-    const Joint& joint = skeleton.joints[index];
-    const WorldTransform& parent = joint.parent == Joint::kNoParent ? origin : world[joint.parent];
-    world[index] = Attach(parent, local[index], joint.scale_inheritance);
-  }
+  AttachAll(skeleton, world, [&](size_t joint) { return local[joint]; });
+}
+
+void LocalToWorld(const Skeleton& skeleton, const LocalPose& local, absl::Span<WorldTransform> world) {
+  AttachAll(skeleton, world, [&](size_t joint) { return local.Get(joint); });
 }
 
 }  // namespace keyreel

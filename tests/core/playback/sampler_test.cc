@@ -7,20 +7,9 @@
 #include <new>
 
 #include "keyreel/playback/world.h"
+#include "tests/support/allocations.h"
 #include "tests/support/matchers.h"
 #include "tests/support/samples.h"
-
-namespace {
-thread_local size_t allocations = 0;
-}  // namespace
-
-void* operator new(size_t bytes) {
-  ++allocations;
-  if (void* memory = std::malloc(bytes == 0 ? 1 : bytes)) return memory;
-  throw std::bad_alloc();
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
 
 namespace keyreel {
 namespace {
@@ -229,19 +218,19 @@ TEST(ClipSampler, DoesNotAllocateWhileSampling) {
   Bundle wave = WaveBundle();
   wave.clip->curves["Smile"] =
       Must(Track::Create(kCurveWidth, {KeyTimes::Regular(2, {1, 1}), {0, 1}, {v1::EASING_CUBIC}, {0, 0}, {0, 0}}));
-  const size_t at_start = allocations;
+  const size_t at_start = Allocations();
   const ClipSampler sampler(wave.skeleton, *wave.clip);
   std::vector<Transform> pose = RestPose(wave.skeleton);
   std::vector<WorldTransform> world(pose.size());
   std::array<float, 1> curves{};
-  const size_t before = allocations;
+  const size_t before = Allocations();
   ASSERT_GT(before, at_start) << "allocations are not being counted";
   for (const double seconds : {-1.0, 0.0, 0.3, 1.0, 2.0}) {
     sampler.SamplePose(seconds, absl::MakeSpan(pose));
     sampler.SampleCurves(seconds, absl::MakeSpan(curves));
     LocalToWorld(wave.skeleton, pose, absl::MakeSpan(world));
   }
-  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(Allocations(), before);
 }
 
 }  // namespace

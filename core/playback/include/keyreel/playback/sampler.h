@@ -17,11 +17,20 @@ inline constexpr double kKeyTolerance = 1e-6;
 // outside the track. A rotation comes out with unit length; anything else is exact at a key.
 void SampleTrack(const Track& track, double seconds, absl::Span<float> value);
 
-// A clip bound to a skeleton by joint name. It keeps what it needs of both, so it may outlive them.
+// A clip's keys bound to a skeleton by joint name, with none of its settings: for those, see Player. It keeps what it
+// needs of both, so it may outlive them.
 class ClipSampler {
  public:
+  struct Options {
+    // Each joint holds its key until the next, whatever the easing.
+    bool step = false;
+    // Applies the key layers that are not muted.
+    bool layers = false;
+  };
+
   // Tracks for joints that `skeleton` lacks are ignored.
-  ClipSampler(const Skeleton& skeleton, const Clip& clip);
+  ClipSampler(const Skeleton& skeleton, const Clip& clip) : ClipSampler(skeleton, clip, {false, false}) {}
+  ClipSampler(const Skeleton& skeleton, const Clip& clip, Options options);
 
   // Writes local transforms at `seconds` (clamped to the clip) into `pose`, one for each joint.
   // Whatever has no track keeps its value, so start from RestPose.
@@ -41,7 +50,10 @@ class ClipSampler {
 
   double length_;
   bool tracks_start_at_first_key_;
+  bool step_;
   std::vector<BoundTrack> tracks_;
+  // Layer after layer, and within a joint in the order of the channels.
+  std::vector<BoundTrack> offsets_;
   std::vector<std::string> curve_names_;
   std::vector<TrackPtr> curves_;
 };
