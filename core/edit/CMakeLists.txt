@@ -1,4 +1,12 @@
 keyreel_library(edit INSTALLED
-  SOURCES bind.cc bind_by_name.cc build.cc from_keyframes.cc key_plan.cc keyframe_messages.cc name_list.cc placing.cc pose_hierarchy.cc
+  SOURCES bind.cc bind_by_name.cc build.cc from_keyframes.cc key_plan.cc keyframe_messages.cc placing.cc pose_hierarchy.cc
           rest_frame.cc timing.cc to_keyframes.cc
+          editable.cc flatten.cc keyframe_list.cc layers.cc loose_keys.cc refit.cc
+          attributes.cc cut.cc each_track.cc events.cc frame_numbers.cc joint_path.cc keys.cc loop.cc new_parent.cc
+          heading.cc reverse.cc root.cc static_mesh.cc timeline.cc travellers.cc
+          joint_mirror.cc mirror.cc mirror_table.cc name_words.cc
+          axes.cc bake_poses.cc body.cc body_names.cc joint_map.cc joint_map_csv.cc pose_transfer.cc retarget.cc stance.cc
+          bake.cc compose.cc jumps.cc pins.cc root_recorder.cc
+          close_tracks.cc diff.cc event_changes.cc field_changes.cc motion_gap.cc property_changes.cc
+          merge.cc merge_events.cc merge_fields.cc merge_keyframes.cc merge_keys.cc merge_motion.cc referee.cc splice.cc
   PUBLIC keyreel_playback)

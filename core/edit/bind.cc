@@ -1,13 +1,10 @@
 #include "keyreel/edit/bind.h"
 
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_join.h"
 #include "core/edit/build.h"
-#include "core/edit/name_list.h"
 #include "core/edit/rest_frame.h"
 #include "core/model/clip_rules.h"
 #include "core/platform/status.h"
@@ -21,10 +18,6 @@ namespace {
 constexpr double kRestMetres = 1e-4;
 constexpr double kRestDegrees = 0.01;
 constexpr float kRestScaleFraction = 1e-4F;
-
-absl::string_view ParentName(const Skeleton& skeleton, const Joint& joint) {
-  return joint.parent == Joint::kNoParent ? absl::string_view() : skeleton.joints[joint.parent].name;
-}
 
 bool SameScale(const glm::vec3& a, const glm::vec3& b) {
   return glm::all(glm::lessThanEqual(glm::abs(a - b), kRestScaleFraction * glm::abs(a)));
@@ -75,36 +68,6 @@ absl::Status ApplyDeltas(const Skeleton& to, Clip& clip) {
 }
 
 }  // namespace
-
-absl::Status CheckFit(const Skeleton& from, const Skeleton& to) {
-  if (to.placeholder && !from.placeholder) {
-    return absl::FailedPreconditionError(
-        "the skeleton is only a tree of Poses with no rest pose, so it cannot carry a clip that has a rig. "
-        "Choose a skeleton that came from a rig.");
-  }
-  const JointIndex joints = IndexJoints(to);
-  std::set<std::string> missing;
-  std::set<std::string> moved;
-  std::set<std::string> scaled;
-  for (const Joint& joint : from.joints) {
-    const auto found = joints.find(joint.name);
-    if (found == joints.end()) {
-      missing.insert(joint.name);
-      continue;
-    }
-    const Joint& other = to.joints[found->second];
-    if (ParentName(from, joint) != ParentName(to, other)) moved.insert(joint.name);
-    if (!from.placeholder && joint.scale_inheritance != other.scale_inheritance) scaled.insert(joint.name);
-  }
-  std::vector<std::string> causes;
-  if (!missing.empty()) causes.push_back("lacks " + ListNames(missing));
-  if (!moved.empty()) causes.push_back("has another parent for " + ListNames(moved));
-  if (!scaled.empty()) causes.push_back("inherits scale in another way at " + ListNames(scaled));
-  if (causes.empty()) return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat("the joints do not fit: the skeleton ",
-                                                    absl::StrJoin(causes, ", and "),
-                                                    ". Choose a skeleton with the same joints and parents."));
-}
 
 bool SameRest(const Skeleton& from, const Skeleton& to) {
   const JointIndex joints = IndexJoints(to);

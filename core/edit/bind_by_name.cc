@@ -5,12 +5,13 @@
 #include <set>
 
 #include "absl/container/flat_hash_set.h"
-#include "core/edit/name_list.h"
 #include "core/edit/rest_frame.h"
 #include "core/model/clip_rules.h"
+#include "core/model/name_list.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/bind.h"
+#include "keyreel/edit/layers.h"
 #include "keyreel/model/limits.h"
 #include "keyreel/playback/sampler.h"
 #include "keyreel/playback/world.h"
@@ -164,7 +165,12 @@ absl::StatusOr<Clip> NameBinding::Apply(const Clip& clip) const {
     if (matches_[index] != kNoMatch) between.joints[index].rest = from_.joints[matches_[index]].rest;
   }
   const JointIndex kept = IndexJoints(to_);
-  Clip bound = clip;
+  // A joint that hangs differently follows other joints than before, and so would miss their layers.
+  KEYREEL_ASSIGN_OR_RETURN(const Clip played, moved_.empty() || clip.layers.empty() ? clip : BakeLayers(clip, from_));
+  Clip bound = played;
+  for (KeyLayer& layer : bound.layers) {
+    std::erase_if(layer.tracks, [&](const auto& track) { return !kept.contains(track.first.joint); });
+  }
   std::erase_if(bound.tracks, [&](const auto& track) { return !kept.contains(track.first.joint); });
   std::erase_if(bound.attributes, [&](const v1::JointAttribute& it) { return !kept.contains(it.joint()); });
   for (v1::KeyframeRecord& keyframe : bound.keyframes) {
@@ -174,7 +180,7 @@ absl::StatusOr<Clip> NameBinding::Apply(const Clip& clip) const {
                 poses.end());
   }
   if (!kept.contains(bound.settings.root_joint())) bound.settings.clear_root_joint();
-  if (!moved_.empty() && !IsEmpty(clip)) KEYREEL_RETURN_IF_ERROR(BakeMoved(clip, bound));
+  if (!moved_.empty() && !IsEmpty(clip)) KEYREEL_RETURN_IF_ERROR(BakeMoved(played, bound));
   return Bind(bound, between, to_);
 }
 

@@ -18,6 +18,7 @@ class NameBinding {
   // Adds a sentence for each kind of joint that does not match, naming them.
   void ListMismatches(std::vector<std::string>& warnings) const;
 
+  // If any joint hangs differently, the key layers that are not muted are baked.
   absl::StatusOr<Clip> Apply(const Clip& clip) const;
 
  private:

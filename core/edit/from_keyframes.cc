@@ -4,10 +4,10 @@
 #include <set>
 #include <utility>
 
-#include "core/edit/name_list.h"
 #include "core/edit/pose_hierarchy.h"
 #include "core/edit/rest_frame.h"
 #include "core/model/clip_rules.h"
+#include "core/model/name_list.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/keyframes.h"

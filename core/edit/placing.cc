@@ -101,6 +101,13 @@ absl::StatusOr<Clip> Place(const Placement& placement, Clip clip, const Skeleton
     if (!changes) continue;
     KEYREEL_ASSIGN_OR_RETURN(track, PlaceTrack(top ? placement : ScaleOnly(placement), target.channel, *track));
   }
+  // An offset is in its joint's own axes, which turn with it.
+  for (KeyLayer& layer : clip.layers) {
+    for (auto& [target, track] : layer.tracks) {
+      if (target.channel != v1::CHANNEL_TRANSLATION || placement.scale == 1) continue;
+      KEYREEL_ASSIGN_OR_RETURN(track, PlaceTrack(ScaleOnly(placement), target.channel, *track));
+    }
+  }
   return clip;
 }
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "core/edit/name_list.h"
+#include "core/model/name_list.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 

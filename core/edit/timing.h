@@ -1,16 +1,10 @@
-// Edits to when a valid clip's keys are.
+// What an import needs to know of when a valid clip's keys are.
 #pragma once
 
 #include "absl/status/statusor.h"
 #include "keyreel/model/clip.h"
 
 namespace keyreel {
-
-// The part from `start` to `end` seconds, beginning at time 0 and playing as it did. Frame numbers stay the source's.
-absl::StatusOr<Clip> Trim(const Clip& clip, double start, double end);
-
-// With a key on every frame at `rate`, and one at the end. A track that only steps still does.
-absl::StatusOr<Clip> Resample(const Clip& clip, FrameRate rate);
 
 // The clip's own rate if every key is on one of its frames; else the lowest usual rate for which that holds; else its
 // own.

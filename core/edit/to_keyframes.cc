@@ -7,9 +7,10 @@
 #include <tuple>
 #include <utility>
 
+#include "core/edit/flatten.h"
 #include "core/edit/key_plan.h"
-#include "core/edit/name_list.h"
 #include "core/edit/rest_frame.h"
+#include "core/model/name_list.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/keyframes.h"
@@ -134,6 +135,7 @@ class KeyframeWriter {
   // Adds a slot for each joint that is only the way to one below it.
   absl::Status PlanParents() {
     std::vector<int> depths;
+    depths.reserve(skeleton_.joints.size());
     for (const Joint& joint : skeleton_.joints) {
       depths.push_back(joint.parent == Joint::kNoParent ? 1 : depths[joint.parent] + 1);
     }
@@ -273,7 +275,8 @@ class KeyframeWriter {
 absl::StatusOr<std::vector<Keyframe>> ToKeyframes(const Clip& clip, const Skeleton& skeleton,
                                                   std::vector<std::string>* warnings) {
   std::vector<std::string> noticed;
-  absl::StatusOr<std::vector<Keyframe>> keyframes = KeyframeWriter(clip, skeleton).Write(noticed);
+  KEYREEL_ASSIGN_OR_RETURN(const Clip flat, FlattenLayers(clip, skeleton, noticed));
+  absl::StatusOr<std::vector<Keyframe>> keyframes = KeyframeWriter(flat, skeleton).Write(noticed);
   if (keyframes.ok() && warnings != nullptr) warnings->insert(warnings->end(), noticed.begin(), noticed.end());
   return keyframes;
 }

@@ -9,17 +9,15 @@
 #include "tests/support/samples.h"
 
 namespace keyreel {
-namespace {
 
 WorldTransform WorldAt(const Bundle& bundle, const std::string& joint, double seconds) {
   std::vector<Transform> pose = RestPose(bundle.skeleton);
-  ClipSampler(bundle.skeleton, *bundle.clip).SamplePose(seconds, absl::MakeSpan(pose));
+  const bool step = bundle.clip->settings.interpolation() == v1::INTERPOLATION_STEP;
+  ClipSampler(bundle.skeleton, *bundle.clip, {.step = step, .layers = true}).SamplePose(seconds, absl::MakeSpan(pose));
   std::vector<WorldTransform> world(pose.size());
   LocalToWorld(bundle.skeleton, pose, absl::MakeSpan(world));
   return world[IndexJoints(bundle.skeleton).at(joint)];
 }
-
-}  // namespace
 
 glm::quat Turn(float degrees, const glm::vec3& axis) { return glm::angleAxis(glm::radians(degrees), axis); }
 

@@ -5,6 +5,7 @@
 
 #include "keyreel/edit/keyframes.h"
 #include "keyreel/model/bundle.h"
+#include "keyreel/playback/world.h"
 
 namespace keyreel {
 
@@ -19,6 +20,7 @@ Pose Through(const std::string& name, Pose child);
 // ArmSkeleton, with a rest that turns and scales Arm and Hand.
 Skeleton BentSkeleton();
 
+WorldTransform WorldAt(const Bundle& bundle, const std::string& joint, double seconds);
 glm::dvec3 PositionAt(const Bundle& bundle, const std::string& joint, double seconds);
 
 // The furthest apart that a point within a metre of any joint of `a` is in the two, at `samples` + 1 even times from

@@ -9,11 +9,6 @@
 
 namespace keyreel {
 
-// Gives FAILED_PRECONDITION, naming the joints, unless every joint of `from` is in `to` with the same parent and
-// scale inheritance. `to` may have more joints. A placeholder `from` says nothing of scale inheritance, and a real
-// skeleton never fits a placeholder.
-absl::Status CheckFit(const Skeleton& from, const Skeleton& to);
-
 // Whether each joint of `from`, which fits `to`, rests there within 0.01 cm in world space and 0.01 degrees, with
 // a scale within 0.01%.
 bool SameRest(const Skeleton& from, const Skeleton& to);

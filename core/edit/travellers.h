@@ -1,0 +1,23 @@
+// Which joints carry a character about.
+#pragma once
+
+#include <vector>
+
+#include "keyreel/model/clip.h"
+
+namespace keyreel {
+
+// The index of RootJoint.
+int MainTraveller(const Clip& clip, const Skeleton& skeleton);
+
+// `root`, and the highest joints that travel apart from it, in order.
+std::vector<int> Travellers(const Clip& clip, const Skeleton& skeleton, int root);
+
+// The most that RootJoint leans from how it rests, in degrees, at up to some hundreds of times through the clip. Hips
+// lean, and a root on the ground does not. Root motion leans the whole character with it.
+double RootTilt(const Clip& clip, const Skeleton& skeleton);
+
+// The child of `joint` with the most joints under it, or kNoParent.
+int LargestChild(const Skeleton& skeleton, int joint);
+
+}  // namespace keyreel
