@@ -1,8 +1,11 @@
 find_package(assimp CONFIG REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 
-keyreel_program(keyreel-convert INSTALLED
+keyreel_library(importers
   SOURCES collada/bake.cc collada/clips.cc collada/controllers.cc collada/curve.cc collada/file.cc collada/nodes.cc
-          collada/read.cc fbx_extract.cc fbx_meshes.cc job.cc main.cc materials.cc other_formats.cc
+          collada/read.cc collada/simplify.cc fbx_extract.cc fbx_meshes.cc job.cc materials.cc other_formats.cc
           parts.cc scene_document.cc scene_mesh.cc timeline.cc
-  PRIVATE keyreel_assimp keyreel_fbx_reader keyreel_gltf keyreel_playback assimp::assimp pugixml::pugixml)
+  PUBLIC keyreel_document assimp::assimp pugixml::pugixml
+  PRIVATE keyreel_assimp keyreel_fbx_reader keyreel_gltf keyreel_playback)
+
+keyreel_program(keyreel-convert INSTALLED SOURCES main.cc PRIVATE keyreel_assimp keyreel_importers)

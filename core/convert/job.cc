@@ -111,16 +111,17 @@ absl::StatusOr<std::string> Job::ReadSideFile(const fs::path& path) {
 
 absl::StatusOr<const aiScene*> Job::Load(absl::string_view bytes) {
   const std::string name = request_.origin.stem().string() + extension();
+  if (!importer_) importer_.emplace();
   // The importer owns it.
-  importer_.SetIOHandler(new ConfinedFiles(*this, name, bytes));
-  importer_.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-  importer_.SetPropertyBool(AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
-  importer_.SetPropertyBool(AI_CONFIG_IMPORT_FBX_EMBEDDED_TEXTURES_LEGACY_NAMING, true);
-  importer_.SetPropertyBool(AI_CONFIG_IMPORT_MD5_NO_ANIM_AUTOLOAD, true);
-  importer_.SetPropertyBool(AI_CONFIG_IMPORT_SMD_LOAD_ANIMATION_LIST, false);
-  const aiScene* scene = importer_.ReadFile(name, aiProcess_Triangulate);
+  importer_->SetIOHandler(new ConfinedFiles(*this, name, bytes));
+  importer_->SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+  importer_->SetPropertyBool(AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
+  importer_->SetPropertyBool(AI_CONFIG_IMPORT_FBX_EMBEDDED_TEXTURES_LEGACY_NAMING, true);
+  importer_->SetPropertyBool(AI_CONFIG_IMPORT_MD5_NO_ANIM_AUTOLOAD, true);
+  importer_->SetPropertyBool(AI_CONFIG_IMPORT_SMD_LOAD_ANIMATION_LIST, false);
+  const aiScene* scene = importer_->ReadFile(name, aiProcess_Triangulate);
   if (scene != nullptr && scene->mRootNode != nullptr) return scene;
-  const std::string cause = ToUtf8(absl::StripAsciiWhitespace(importer_.GetErrorString()));
+  const std::string cause = ToUtf8(absl::StripAsciiWhitespace(importer_->GetErrorString()));
   return Invalid("Assimp cannot read it (", Shortened(cause, 300), "). Copy or export it again.");
 }
 

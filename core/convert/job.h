@@ -52,7 +52,8 @@ class Job {
   Warnings warnings_;
   absl::flat_hash_set<std::string> warned_;
   std::set<std::filesystem::path> side_files_;
-  Assimp::Importer importer_;
+  // Made only when it is needed.
+  std::optional<Assimp::Importer> importer_;
 };
 
 }  // namespace keyreel::convert

@@ -7,8 +7,8 @@
 #include "core/formats/gltf/playable.h"
 #include "core/formats/matrices.h"
 #include "core/formats/node_names.h"
-#include "core/formats/unique_names.h"
 #include "core/model/text.h"
+#include "core/model/unique_names.h"
 #include "core/platform/status.h"
 
 namespace keyreel::convert {
@@ -17,6 +17,7 @@ namespace {
 // A node is a joint unless it stands still and only holds a skinned mesh, a camera or a light.
 std::vector<NodeToName> ChooseJoints(const Scene& scene) {
   std::vector<NodeToName> nodes;
+  nodes.reserve(scene.nodes.size());
   for (const SceneNode& node : scene.nodes) nodes.push_back({node.name, node.parent, !node.device, false});
   std::vector<bool> moves(nodes.size());
   for (const SceneObject& object : scene.objects) {

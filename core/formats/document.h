@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,6 +23,10 @@ struct Document {
   MeshPtr mesh;
   // In file order, empty ones included.
   std::vector<Clip> clips;
+  // In place of clips. Only a .keyreel or .json file holds one.
+  CompositionPtr composition;
+  // What the clips or the composition refer to, as far as the file has it.
+  Dependencies dependencies;
   // The other files that were read for it, such as a .gltf's buffers.
   std::vector<std::filesystem::path> side_files;
   // Its format has takes with ranges of their own, so its reader has already chosen between exported and animated.
@@ -41,6 +46,10 @@ struct ReadOptions {
   bool mesh = true;
   // What `import.rig` names if it is a file or an ID, loaded by the caller. May be null.
   const Bundle* rig = nullptr;
+  // Leave cooked clips as they are, to be played. Otherwise they are decoded to tracks.
+  bool keep_compressed = false;
+  // Does as Client::Link, for a file that only names what it uses. May be empty.
+  std::function<absl::Status(Bundle&)> link;
 };
 
 struct WriteOptions {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "core/platform/status.h"
+
 namespace keyreel {
 
 std::optional<FrameRate> UsualFrameRate(double frame_time, double tolerance) {
@@ -41,6 +43,17 @@ FrameRate NearestFrameRate(double frame_time) {
     rest = 1 / (rest - whole);
   }
   return {static_cast<uint32_t>(std::max(numerator, 1.0)), static_cast<uint32_t>(std::max(denominator, 1.0))};
+}
+
+absl::StatusOr<FrameRate> TypedFrameRate(double per_second) {
+  constexpr double kLowest = 0.001;
+  constexpr double kHighest = 10000;
+  if (!(per_second >= kLowest && per_second <= kHighest)) {
+    return Invalid("a sample rate of ", per_second, " is not usable. Give from ", kLowest, " to ", kHighest,
+                   " frames a second.");
+  }
+  const double frame_time = 1 / per_second;
+  return UsualFrameRate(frame_time, frame_time * 2e-5).value_or(NearestFrameRate(frame_time));
 }
 
 }  // namespace keyreel

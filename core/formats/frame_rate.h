@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "absl/status/statusor.h"
 #include "keyreel/model/key_times.h"
 
 namespace keyreel {
@@ -12,5 +13,8 @@ std::optional<FrameRate> UsualFrameRate(double frame_time, double tolerance);
 
 // The fraction closest to one frame in `frame_time` seconds, which is from a microsecond to a day.
 FrameRate NearestFrameRate(double frame_time);
+
+// The rate that a person means by this many frames a second: 29.97 is 30000/1001.
+absl::StatusOr<FrameRate> TypedFrameRate(double per_second);
 
 }  // namespace keyreel

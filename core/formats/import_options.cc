@@ -8,17 +8,17 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "core/edit/cut.h"
 #include "core/edit/placing.h"
 #include "core/edit/timing.h"
 #include "core/formats/frame_rate.h"
 #include "core/model/message_rules.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
+#include "keyreel/edit/timeline.h"
 
 namespace keyreel {
 namespace {
-
-constexpr double kHighestSampleRate = 10000;
 
 struct FrameRange {
   int32_t first = 0;
@@ -38,8 +38,8 @@ absl::StatusOr<Clip> CutFrames(const Clip& clip, FrameRange range, Warnings& war
   if (range.first > last || range.last < clip.first_frame) return Invalid(has, ". Give a range within those.");
   if (range.first < clip.first_frame || range.last > last)
     warnings.push_back(has + ", and holds its pose before and after them.");
-  return Trim(clip, clip.frame_rate.Seconds(range.first - clip.first_frame),
-              clip.frame_rate.Seconds(range.last - clip.first_frame));
+  return Cut(clip, clip.frame_rate.Seconds(range.first - clip.first_frame),
+             clip.frame_rate.Seconds(range.last - clip.first_frame), CurvedSpans::kKeepWhole);
 }
 
 size_t CountOpaque(const Clip& clip) {
@@ -52,7 +52,7 @@ absl::Status ApplyTiming(const v1::ImportOptions& options, const Document& docum
   if (const std::optional<FrameRange> range = ParseFrames(options.range())) {
     KEYREEL_ASSIGN_OR_RETURN(clip, CutFrames(clip, *range, warnings));
   } else if (options.range() == "animated" && !document.has_takes) {
-    KEYREEL_ASSIGN_OR_RETURN(clip, Trim(clip, FirstKeyTime(clip), LastKeyTime(clip)));
+    KEYREEL_ASSIGN_OR_RETURN(clip, Cut(clip, FirstKeyTime(clip), LastKeyTime(clip), CurvedSpans::kKeepWhole));
   }
   if (CountOpaque(clip) < opaque) {
     warnings.push_back(absl::StrCat("clip ", Quoted(clip.name), " lost the authoring tool's own data, such as tags, ",
@@ -65,9 +65,7 @@ absl::Status ApplyTiming(const v1::ImportOptions& options, const Document& docum
     KEYREEL_ASSIGN_OR_RETURN(clip,
                              Resample(clip, known != document.key_rates.end() ? known->second : DetectRate(clip)));
   } else if (options.has_custom_sample_rate()) {
-    // 29.97 is how people write 30000/1001.
-    const double frame_time = 1 / options.custom_sample_rate();
-    const FrameRate rate = UsualFrameRate(frame_time, frame_time * 2e-5).value_or(NearestFrameRate(frame_time));
+    KEYREEL_ASSIGN_OR_RETURN(const FrameRate rate, TypedFrameRate(options.custom_sample_rate()));
     KEYREEL_ASSIGN_OR_RETURN(clip, Resample(clip, rate));
   }
   return absl::OkStatus();
@@ -180,10 +178,7 @@ absl::Status ValidateImportOptions(const v1::ImportOptions& options) {
   if (options.use_default_sample_rate() && options.has_custom_sample_rate()) {
     return Invalid("give the default sample rate or a custom one, not both.");
   }
-  if (const double rate = options.custom_sample_rate(); rate != 0 && (rate < 0.001 || rate > kHighestSampleRate)) {
-    return Invalid("a sample rate of ", rate, " is not usable. Give up to ", kHighestSampleRate,
-                   ", or 0 to detect it.");
-  }
+  if (options.custom_sample_rate() != 0) KEYREEL_RETURN_IF_ERROR(TypedFrameRate(options.custom_sample_rate()).status());
   for (const int numbers : {options.import_translation_size(), options.import_rotation_size()}) {
     if (numbers != 0 && numbers != 3)
       return Invalid("an import translation or rotation needs three numbers, as in 0,90,0.");

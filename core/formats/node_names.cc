@@ -2,8 +2,8 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "core/formats/unique_names.h"
 #include "core/model/canonical.h"
+#include "core/model/unique_names.h"
 
 namespace keyreel {
 namespace {

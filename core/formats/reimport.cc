@@ -10,6 +10,7 @@
 #include "core/formats/selection.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
+#include "keyreel/model/settings.h"
 
 namespace keyreel {
 namespace {
@@ -26,7 +27,7 @@ void KeepSettings(v1::ClipSettings kept, const Skeleton& skeleton, Clip& clip, W
   // The server inherits it, or says why it cannot.
   if (!IndexJoints(skeleton).contains(kept.root_joint())) kept.clear_root_joint();
   const v1::ClipSettings in_file = clip.settings;
-  clip.settings.MergeFrom(kept);
+  OverrideSettings(kept, clip.settings);
   for (const FieldDescriptor* field : FieldsSet(in_file)) {
     if (google::protobuf::util::MessageDifferencer().CompareWithFields(in_file, clip.settings, {field}, {field}))
       continue;
@@ -54,6 +55,8 @@ v1::ImportOptions ChangeImportOptions(v1::ImportOptions recorded, const v1::Impo
   if (changes.has_use_default_sample_rate()) recorded.clear_custom_sample_rate();
   if (changes.has_custom_sample_rate()) recorded.clear_use_default_sample_rate();
   recorded.MergeFrom(changes);
+  if (changes.material_curve_suffixes_size() == 1 && changes.material_curve_suffixes(0).empty())
+    recorded.clear_material_curve_suffixes();
   return recorded;
 }
 

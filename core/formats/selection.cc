@@ -1,13 +1,13 @@
 #include "core/formats/selection.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/edit/bind_by_name.h"
 #include "core/edit/build.h"
 #include "core/model/id.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
+#include "keyreel/model/references.h"
 
 namespace keyreel {
 namespace {
@@ -24,15 +24,6 @@ std::string ListClips(const Document& document) {
   return list + ".";
 }
 
-// By more than an exporter's rounding.
-bool Changes(const Track& track) {
-  const std::vector<float>& values = track.keys().values;
-  for (size_t at = track.width(); at < values.size(); ++at) {
-    if (std::abs(values[at] - values[at % track.width()]) > 1e-6F) return true;
-  }
-  return false;
-}
-
 bool Moves(const Clip& clip) {
   const auto changes = [](const auto& entry) { return Changes(*entry.second); };
   return std::any_of(clip.tracks.begin(), clip.tracks.end(), changes) ||
@@ -42,7 +33,10 @@ bool Moves(const Clip& clip) {
 }  // namespace
 
 Document ToDocument(Bundle bundle) {
-  Document document{.skeleton = std::move(bundle.skeleton), .mesh = std::move(bundle.mesh)};
+  Document document{.skeleton = std::move(bundle.skeleton),
+                    .mesh = std::move(bundle.mesh),
+                    .composition = std::move(bundle.composition),
+                    .dependencies = std::move(bundle.dependencies)};
   if (bundle.clip) document.clips.push_back(*std::move(bundle.clip));
   return document;
 }
@@ -84,8 +78,12 @@ absl::StatusOr<Bundle> OnlyBundle(const Document& document) {
   if (document.clips.size() > 1) {
     return Invalid("only one clip can be used. Pick it with --clip or --clip-index. ", ListClips(document));
   }
-  Bundle bundle{.skeleton = document.skeleton, .mesh = document.mesh};
+  Bundle bundle{.skeleton = document.skeleton,
+                .mesh = document.mesh,
+                .composition = document.composition,
+                .dependencies = document.dependencies};
   if (!document.clips.empty()) bundle.clip = document.clips.front();
+  DropUnusedDependencies(bundle);
   return bundle;
 }
 

@@ -1,4 +1,5 @@
-// The one table of readers and writers. The extension picks the format, in any letter case.
+// The one table of readers and writers. The extension picks the format, in any letter case, unless a file that is read
+// starts with the signature of another.
 #pragma once
 
 #include <filesystem>
@@ -9,8 +10,14 @@
 
 namespace keyreel {
 
-// Whether a reader has this file's extension.
+// Whether its extension says that it is animation. A .json file is read too, but most are something else.
 bool IsReadable(const std::filesystem::path& path);
+
+// The extension, in lower case, of the format that ReadDocument would take the file for.
+std::string ExtensionByContent(const std::filesystem::path& path);
+
+// Makes a plain clip of a composed document, as WriteDocument does for a format that cannot hold it.
+absl::Status BakeComposition(Document& document, Warnings& warnings);
 
 // Gives the error that WriteDocument would for an unknown extension, so that it can be given before any work is done.
 absl::Status CheckWritable(const std::filesystem::path& path);

@@ -27,8 +27,8 @@ struct Sample {
 
 class Baker {
  public:
-  Baker(std::vector<Step> steps, absl::Span<const Driver> drivers, double unit)
-      : steps_(std::move(steps)), drivers_(drivers), unit_(unit) {
+  Baker(std::vector<Step> steps, absl::Span<const Driver> drivers, double unit, int64_t& work_left)
+      : steps_(std::move(steps)), drivers_(drivers), unit_(unit), work_left_(work_left) {
     // Blending a matrix's numbers would shrink the node as it turns. Exporters mean these as poses to pass between.
     poses_only_ = std::all_of(drivers.begin(), drivers.end(),
                               [&](const Driver& driver) { return steps_[driver.step].kind == Step::Kind::kMatrix; });
@@ -37,7 +37,9 @@ class Baker {
   absl::StatusOr<Baked> Run(double length) && {
     const std::vector<double> times = KeyTimesWithin(length);
     Sample from = At(times.front());
+    KEYREEL_RETURN_IF_ERROR(Afford(0));
     for (size_t key = 1; key < times.size(); ++key) {
+      KEYREEL_RETURN_IF_ERROR(Afford(0));
       Sample to = At(times[key]);
       const Sample arrival = At(times[key], true);
       if (arrival.pose == to.pose) {
@@ -66,7 +68,27 @@ class Baker {
     return times;
   }
 
+  // Splitting a matrix is as much work as a few steps.
+  int64_t Cost() const { return 4 + std::ssize(steps_) + std::ssize(drivers_); }
+
+  // Fails unless there is work left for so many more poses.
+  absl::Status Afford(double poses) const {
+    if (poses * static_cast<double>(Cost()) <= static_cast<double>(work_left_)) return absl::OkStatus();
+    return Invalid("it would need far more keys than a file of its size can hold. Bake the animation, or export ",
+                   "fewer or shorter clips.");
+  }
+
+  // The fewest spans that its turns alone need.
+  static double Spans(const Sample& from, const Sample& to) {
+    double degrees = 0;
+    for (size_t at = 0; at < from.degrees.size(); ++at) {
+      degrees = std::max(degrees, std::abs(to.degrees[at] - from.degrees[at]));
+    }
+    return std::min(degrees / kWidestDegrees, (to.time - from.time) / kShortestSpan);
+  }
+
   Sample At(double time, bool arriving = false) {
+    work_left_ -= Cost();
     for (const Driver& driver : drivers_) {
       driver.curve->Evaluate(time, arriving, &steps_[driver.step].numbers[driver.first_number]);
     }
@@ -85,9 +107,7 @@ class Baker {
 
   bool IsStraight(const Sample& from, const Sample& to) {
     if (poses_only_ || to.time - from.time < kShortestSpan) return true;
-    for (size_t at = 0; at < from.degrees.size(); ++at) {
-      if (std::abs(to.degrees[at] - from.degrees[at]) > kWidestDegrees) return false;
-    }
+    if (Spans(from, to) > 1) return false;
     const auto near = [](const glm::dvec3& a, const glm::dvec3& b, double share, const glm::dvec3& wanted,
                          double most) {
       return glm::distance(glm::mix(a, b, share), wanted) <= most + kFloatRounding * glm::length(wanted);
@@ -110,6 +130,7 @@ class Baker {
       Add(from, v1::EASING_LINEAR);
       return CheckCount(result_.times.size(), kMaxKeysPerTrack, "or more keys in one track");
     }
+    KEYREEL_RETURN_IF_ERROR(Afford(Spans(from, to)));
     const Sample middle = At((from.time + to.time) / 2);
     KEYREEL_RETURN_IF_ERROR(AddSpan(from, middle));
     return AddSpan(middle, to);
@@ -127,14 +148,16 @@ class Baker {
   std::vector<Step> steps_;
   absl::Span<const Driver> drivers_;
   double unit_;
+  int64_t& work_left_;
   bool poses_only_;
   Baked result_;
 };
 
 }  // namespace
 
-absl::StatusOr<Baked> Bake(std::vector<Step> steps, absl::Span<const Driver> drivers, double length, double unit) {
-  return Baker(std::move(steps), drivers, unit).Run(length);
+absl::StatusOr<Baked> Bake(std::vector<Step> steps, absl::Span<const Driver> drivers, double length, double unit,
+                           int64_t& work_left) {
+  return Baker(std::move(steps), drivers, unit, work_left).Run(length);
 }
 
 }  // namespace keyreel::convert::collada

@@ -17,6 +17,10 @@
 namespace keyreel::convert::collada {
 namespace {
 
+// For Bake. The free part is for small files with long spins.
+constexpr int64_t kFreeWork = int64_t{1} << 21;
+constexpr int64_t kWorkPerByte = 128;
+
 // The channels under an element, in the file's order.
 std::vector<Element> ChannelsUnder(Element top) {
   std::vector<Element> channels;
@@ -102,7 +106,12 @@ class ClipReader {
  public:
   ClipReader(const File& file, const std::vector<Node>& nodes, const std::vector<Object>& objects, Scene& scene,
              Job& job)
-      : file_(file), nodes_(nodes), objects_(objects), scene_(scene), job_(job) {
+      : file_(file),
+        nodes_(nodes),
+        objects_(objects),
+        scene_(scene),
+        job_(job),
+        work_left_(kFreeWork + kWorkPerByte * static_cast<int64_t>(file.size())) {
     for (int node = 0; node < std::ssize(nodes); ++node) uses_[nodes[node].element].push_back(node);
     for (size_t object = 0; object < objects.size(); ++object) {
       const Element weights = objects[object].weights;
@@ -130,7 +139,7 @@ class ClipReader {
     for (const auto& [node, own] : drivers.nodes) {
       const std::string label = "node " + Quoted(scene_.nodes[node].name);
       KEYREEL_ASSIGN_OR_RETURN(const Baked baked,
-                               About(label, Bake(nodes_[node].steps, own, clip.clip.length, scene_.unit)));
+                               About(label, Bake(nodes_[node].steps, own, clip.clip.length, scene_.unit, work_left_)));
       if (baked.sheared) job_.Warn("the shear of " + label + " is lost.");
       for (const v1::Channel channel : {v1::CHANNEL_TRANSLATION, v1::CHANNEL_ROTATION, v1::CHANNEL_SCALE}) {
         clip.tracks[{node, channel}] = KeysOf(baked, channel, WidthOf(channel), rate);
@@ -141,7 +150,7 @@ class ClipReader {
       constexpr double kWeightUnit = 0.1;
       const Curve curve = Column(*source.first, source.second);
       KEYREEL_ASSIGN_OR_RETURN(const Baked baked, Bake({{Step::Kind::kTranslate, "", {0, 0, 0}}}, {{&curve, 0, 0}},
-                                                       clip.clip.length, kWeightUnit));
+                                                       clip.clip.length, kWeightUnit, work_left_));
       clip.weights[shape] = KeysOf(baked, v1::CHANNEL_TRANSLATION, kCurveWidth, rate);
     }
     return absl::OkStatus();
@@ -218,6 +227,7 @@ class ClipReader {
   const std::vector<Object>& objects_;
   Scene& scene_;
   Job& job_;
+  int64_t work_left_;
   std::map<Element, std::vector<int>> uses_;
   // Objects, by the ID of their weights.
   absl::flat_hash_map<std::string, std::vector<size_t>> morphed_;

@@ -46,6 +46,7 @@ absl::StatusOr<std::unique_ptr<File>> File::Parse(absl::string_view bytes) {
   pugi::set_memory_management_functions([](size_t size) { return ::operator new(size); },
                                         [](void* block) { ::operator delete(block); });
   std::unique_ptr<File> file(new File);
+  file->size_ = bytes.size();
   // Assimp refuses a list of numbers that starts with white space.
   const pugi::xml_parse_result parsed =
       file->xml_.load_buffer(bytes.data(), bytes.size(), pugi::parse_default | pugi::parse_trim_pcdata);

@@ -39,6 +39,7 @@ class File {
   // `bytes` must outlive it.
   static absl::StatusOr<std::unique_ptr<File>> Parse(absl::string_view bytes);
 
+  size_t size() const { return size_; }
   Element root() const { return xml_.document_element(); }
   // As it is now, in UTF-8.
   std::string Text() const;
@@ -66,6 +67,7 @@ class File {
   absl::Status Index();
   absl::Status At(ptrdiff_t offset, const absl::Status& error) const;
 
+  size_t size_ = 0;
   // Empty if offsets are not into these bytes.
   absl::string_view bytes_;
   pugi::xml_document xml_;

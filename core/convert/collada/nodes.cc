@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <utility>
 
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
@@ -115,13 +117,22 @@ absl::StatusOr<std::vector<Node>> ReadNodes(const File& file, Scene& scene, Job&
   KEYREEL_ASSIGN_OR_RETURN(const Element top, FindScene(file, job));
   std::vector<Node> nodes;
   Pending pending;
+  // The last node that each element made.
+  std::map<Element, int> latest;
+  // The nodes from the top down to the last.
+  std::vector<int> path;
   for (PushChildren(file, top, kNoNode, pending, job); !pending.empty();) {
     const auto [element, parent] = pending.back();
     pending.pop_back();
-    if (nodes.size() + pending.size() >= kMaxJoints) {
-      return file.Fault(element, "it has more than ", kMaxJoints, " nodes, or a node that holds itself.");
-    }
+    if (nodes.size() + pending.size() >= kMaxJoints)
+      return file.Fault(element, "it has more than ", kMaxJoints, " nodes.");
     const int index = static_cast<int>(nodes.size());
+    while (!path.empty() && path.back() != parent) path.pop_back();
+    const int earlier = std::exchange(latest.try_emplace(element, kNoNode).first->second, index);
+    if (std::binary_search(path.begin(), path.end(), earlier)) {
+      return file.Fault(element, "node ", Quoted(NameOf(element)), " holds itself.");
+    }
+    path.push_back(index);
     Node& node = nodes.emplace_back(Node{.element = element, .end = index + 1});
     KEYREEL_ASSIGN_OR_RETURN(node.steps, ReadSteps(file, element, job));
     std::string name = NameOf(element);

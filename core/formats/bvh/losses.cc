@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include <google/protobuf/util/message_differencer.h>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "core/formats/bvh/names.h"
+#include "core/formats/losses.h"
 #include "core/model/text.h"
+#include "core/model/words.h"
 
 namespace keyreel::bvh {
 namespace {
@@ -33,21 +33,12 @@ bool FitsFrames(const Track& track, const Clip& clip) {
 }
 
 void WarnOfDropped(const Document& document, Warnings& warnings) {
-  std::vector<std::string> dropped;
-  const auto count = [&](size_t number, absl::string_view thing) {
-    if (number > 0) dropped.push_back(absl::StrCat(number, " ", thing, number == 1 ? "" : "s"));
-  };
+  std::vector<std::string> dropped = BeyondAnimation(document);
   if (document.mesh) dropped.emplace_back("the mesh");
-  count(document.skeleton.sockets.size(), "socket");
   for (const Clip& clip : document.clips) {
-    count(clip.curves.size(), "curve");
-    count(clip.events.size(), "event");
-    count(clip.keyframes.size(), "keyframe record");
-    if (!google::protobuf::util::MessageDifferencer::Equivalent(clip.settings, v1::ClipSettings::default_instance())) {
-      dropped.emplace_back("the settings (such as loop and priority)");
-    }
+    if (!clip.curves.empty()) dropped.push_back(Counted(clip.curves.size(), "curve"));
+    if (!clip.attributes.empty()) dropped.push_back(Counted(clip.attributes.size(), "custom attribute"));
     if (clip.first_frame != 0) dropped.emplace_back("the first frame's number");
-    if (!clip.timecode.empty()) dropped.emplace_back("the timecode");
     if (!clip.name.empty() && !clip.name_is_provenance) dropped.push_back("the clip's name " + Quoted(clip.name));
   }
   if (!dropped.empty()) {

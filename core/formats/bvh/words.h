@@ -5,8 +5,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "core/formats/bvh/lines.h"
 #include "core/formats/document.h"
+#include "core/formats/lines.h"
 #include "core/platform/status.h"
 
 namespace keyreel::bvh {

@@ -6,6 +6,7 @@
 #include "core/formats/gltf/input.h"
 #include "core/model/clip_rules.h"
 #include "core/model/messages.h"
+#include "core/model/settings_rules.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
@@ -102,6 +103,7 @@ std::optional<Clip> ReadClipExtras(Input& input, size_t animation, const JointIn
   note(Vet(&Clip::events, clip, joints));
   note(Vet(&Clip::keyframes, clip, joints));
   note(Vet(&Clip::attributes, clip, joints));
+  note(Vet(&Clip::layers, clip, joints));
   for (const v1::Curve& curve : message.curves()) note(AddCurve(curve, clip));
   return clip;
 }
@@ -126,6 +128,11 @@ void ReadSkeletonExtras(Input& input, bool intact, Skeleton& skeleton) {
     } else {
       input.Warn(absl::StrCat("socket ", Quoted(socket.name), " is left out, as its joint is no longer in the file."));
     }
+  }
+  if (const absl::Status fits = ValidateSettings(said->settings, joints); fits.ok()) {
+    skeleton.settings = said->settings;
+  } else {
+    input.Warn(absl::StrCat("the skeleton's settings are left out: ", fits.message()));
   }
   skeleton.placeholder = said->placeholder && std::all_of(skeleton.joints.begin(), skeleton.joints.end(),
                                                           [](const Joint& joint) { return joint.rest == Transform{}; });

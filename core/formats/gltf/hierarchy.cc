@@ -8,8 +8,8 @@
 #include "core/formats/gltf/extras.h"
 #include "core/formats/matrices.h"
 #include "core/formats/node_names.h"
-#include "core/formats/unique_names.h"
 #include "core/model/text.h"
+#include "core/model/unique_names.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
 

@@ -110,6 +110,7 @@ absl::StatusOr<std::map<TrackTarget, TrackPtr>> BakePlainScale(const Skeleton& s
   std::map<std::pair<size_t, v1::Channel>, std::vector<float>> changed;
   for (const v1::Channel channel : {v1::CHANNEL_TRANSLATION, v1::CHANNEL_SCALE}) {
     std::vector<bool> keyed;
+    keyed.reserve(skeleton.joints.size());
     for (const Joint& joint : skeleton.joints) keyed.push_back(clip.tracks.contains({joint.name, channel}));
     ForEachPose(skeleton, clip, times, [&](Poses own, Poses solved) {
       for (size_t joint = 0; joint < own.size(); ++joint) {

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "core/formats/gltf/extras.h"
 #include "core/formats/gltf/plain_scale.h"
 #include "core/formats/gltf/playable.h"
 #include "core/formats/gltf/times.h"
+#include "core/formats/stepping.h"
 #include "core/model/clip_rules.h"
 #include "core/model/messages.h"
 #include "core/model/text.h"
@@ -54,6 +57,19 @@ std::string IdentityOf(const KeyTimes& times) {
   return hash.Finish();
 }
 
+// Of the settings that change the motion, and that glTF has no form for.
+void WarnOfOwnSettings(const Clip& clip, Output& output) {
+  const v1::ClipSettings& settings = clip.settings;
+  std::vector<absl::string_view> names;
+  if (settings.enable_root_motion()) names.emplace_back("enable_root_motion");
+  if (settings.force_root_lock()) names.emplace_back("force_root_lock");
+  if (settings.additive_anim_type() != v1::ADDITIVE_TYPE_NONE) names.emplace_back("additive_anim_type");
+  if (settings.rate_scale() != 1) names.emplace_back("rate_scale");
+  if (names.empty()) return;
+  output.Warn(absl::StrCat("clip ", Quoted(clip.name), ": only Keyreel obeys its ", absl::StrJoin(names, ", "),
+                           ". Other programs play the keys as they are."));
+}
+
 // Decides which channels play one clip.
 class ChannelPlanner {
  public:
@@ -61,10 +77,11 @@ class ChannelPlanner {
       : skeleton_(skeleton), plain_(plain), joints_(joints), clip_(clip) {}
 
   absl::StatusOr<std::vector<Channel>> Plan(absl::Span<const MorphedNode> morphed, Output& output) && {
-    KEYREEL_ASSIGN_OR_RETURN(auto tracks, BakePlainScale(skeleton_, plain_, clip_));
+    KEYREEL_ASSIGN_OR_RETURN(const Clip played, WithSteppedKeys(clip_));
+    KEYREEL_ASSIGN_OR_RETURN(auto tracks, BakePlainScale(skeleton_, plain_, played));
     const std::string label = "clip " + Quoted(clip_.name);
     if (!tracks.empty()) output.Warn(label + ": glTF inherits scale in one way, so the others are baked into keys.");
-    for (const auto& [target, track] : clip_.tracks) {
+    for (const auto& [target, track] : played.tracks) {
       if (tracks.contains(target)) continue;
       KEYREEL_ASSIGN_OR_RETURN(tracks[target], About(Describe(target), Convert(target, track)));
     }
@@ -155,6 +172,7 @@ class AnimationWriter {
   absl::Status Write(const Clip& clip) {
     KEYREEL_ASSIGN_OR_RETURN(const auto channels,
                              ChannelPlanner(skeleton_, plain_, joints_, clip).Plan(morphed_, output_));
+    WarnOfOwnSettings(clip, output_);
     Json animation;
     if (!clip.name.empty()) animation["name"] = clip.name;
     std::map<std::string, TrackPtr> loose_curves = clip.curves;

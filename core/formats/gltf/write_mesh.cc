@@ -22,6 +22,7 @@ using GeometryPtr = std::shared_ptr<const v1::Geometry>;
 // A skin's joints need a common root, so this puts a node above the skeleton's tops if they have none.
 void JoinTops(const Skeleton& skeleton, const std::vector<std::vector<size_t>>& skins, Output& output) {
   std::vector<size_t> tops;
+  tops.reserve(skeleton.joints.size());
   for (const Joint& joint : skeleton.joints)
     tops.push_back(joint.parent == Joint::kNoParent ? tops.size() : tops[joint.parent]);
   const auto is_split = [&](const std::vector<size_t>& joints) {

@@ -8,9 +8,9 @@
 #include <zstd.h>
 
 #include "absl/container/flat_hash_map.h"
-#include "core/edit/name_list.h"
 #include "core/formats/roblox/binary.h"
 #include "core/formats/roblox/cursor.h"
+#include "core/model/name_list.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
@@ -95,6 +95,7 @@ std::vector<glm::vec3> Vectors(Cursor& in, size_t count) {
   const std::vector<uint32_t> y = Words<uint32_t>(in, count);
   const std::vector<uint32_t> z = Words<uint32_t>(in, count);
   std::vector<glm::vec3> vectors;
+  vectors.reserve(z.size());
   for (size_t at = 0; at < z.size(); ++at) vectors.emplace_back(ToFloat(x[at]), ToFloat(y[at]), ToFloat(z[at]));
   return vectors;
 }

@@ -1,8 +1,12 @@
+#include <utility>
+
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "core/formats/roblox/rerig.h"
 #include "core/formats/roblox/rig_choice.h"
 #include "core/formats/roblox/roblox.h"
+#include "core/formats/selection.h"
+#include "core/platform/status.h"
 
 namespace keyreel {
 namespace roblox {
@@ -90,6 +94,24 @@ bool IsEditOf(const Document& document, const Skeleton& rig) {
     shared += known ? 1 : 0;
   }
   return shared == rig.joints.size();
+}
+
+bool MayBeReturning(const Bundle& bundle, const v1::ImportOptions& options) {
+  const auto is_root = [](const Joint& joint) { return joint.name == roblox::kRootPart; };
+  return bundle.clip && absl::c_any_of(bundle.skeleton.joints, is_root) && options.rig().empty() &&
+         options.skeleton().empty() && options.import_translation().empty() && options.import_rotation().empty() &&
+         !options.has_import_uniform_scale() && !options.force_front_x_axis();
+}
+
+absl::Status ReturnToRig(const Skeleton& rig, Bundle& bundle, Warnings& warnings) {
+  Document document = ToDocument(bundle);
+  if (!bundle.clip || rig == bundle.skeleton || !IsEditOf(document, rig)) return absl::OkStatus();
+  const Bundle character{.skeleton = rig};
+  KEYREEL_RETURN_IF_ERROR(ApplyRig({.mesh = false, .rig = &character}, document, warnings));
+  bundle.skeleton = std::move(document.skeleton);
+  bundle.mesh = nullptr;
+  bundle.clip = std::move(document.clips.front());
+  return absl::OkStatus();
 }
 
 }  // namespace keyreel

@@ -16,6 +16,10 @@ absl::StatusOr<Clip> ReadSequence(Instance& sequence, const JointFinder& joints,
 // `keys_left` is how many more keys the file's curves may make.
 absl::StatusOr<Clip> ReadCurves(Instance& animation, const JointFinder& joints, size_t& keys_left, Findings& findings);
 
+// These note what a KeyframeSequence has no place for, other than motion and the rig itself.
+void NoteLosses(const Skeleton& skeleton, Findings& findings);
+void NoteLosses(const Clip& clip, Findings& findings);
+
 // A KeyframeSequence that is ready to be written. `clip` is valid on the skeleton.
 absl::StatusOr<Instance> WriteSequence(const Clip& clip, const JointFinder& joints, Findings& findings,
                                        Warnings& warnings);

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "absl/strings/str_replace.h"
-#include "core/edit/name_list.h"
 #include "core/formats/document.h"
+#include "core/model/name_list.h"
 #include "core/model/text.h"
 
 namespace keyreel::roblox {

@@ -70,7 +70,7 @@ struct Instance {
 
   // `fallback` if it is absent or of another type.
   template <typename T>
-  T Get(absl::string_view property, T fallback = T()) const {
+  T Get(absl::string_view property, const T& fallback = T()) const {
     const T* value = std::get_if<T>(Find(property));
     return value == nullptr ? fallback : *value;
   }

@@ -142,7 +142,7 @@ std::string EncodeOpaque(const Instance& instance, Findings& findings) {
   return out;
 }
 
-absl::StatusOr<std::optional<Instance>> DecodeOpaque(absl::string_view bytes) {
+absl::StatusOr<std::optional<Instance>> DecodeOpaque(absl::string_view bytes, absl::string_view class_name) {
   if (!absl::ConsumePrefix(&bytes, kMagic)) return std::nullopt;
   Cursor in(bytes);
   if (const int version = in.Number<uint8_t>(); version > kVersion) {
@@ -151,7 +151,7 @@ absl::StatusOr<std::optional<Instance>> DecodeOpaque(absl::string_view bytes) {
   }
   Instance instance;
   ReadInstance(in, 1, false, instance);
-  if (!in.finished() || (instance.class_name != "Keyframe" && instance.class_name != "KeyframeSequence")) {
+  if (!in.finished() || instance.class_name != class_name) {
     return Invalid("its opaque Roblox data is damaged. Import the clip again, or clear that field.");
   }
   return instance;

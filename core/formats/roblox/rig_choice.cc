@@ -9,7 +9,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
-#include "core/edit/name_list.h"
+#include "core/model/name_list.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -104,7 +104,8 @@ class RigMatcher {
       const auto found = by_pair_.find({parent, part});
       if (found == by_pair_.end()) continue;
       if (own != by_model_.end() && found->second.contains(own->second)) return own->second;
-      if ((comparisons_ += found->second.size()) > kMostComparisons) continue;
+      comparisons_ += found->second.size();
+      if (comparisons_ > kMostComparisons) continue;
       for (const Rig* rig : found->second) ++scores[rig];
     }
     const auto best = absl::c_max_element(scores, [](const auto& a, const auto& b) { return a.second < b.second; });

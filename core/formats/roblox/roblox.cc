@@ -92,8 +92,7 @@ absl::StatusOr<Bundle> RigFor(const std::vector<Instance>& instances, const std:
   return ToBundle(rig, options.mesh);
 }
 
-// `rest` is the clip's instance without its motion. A Clip has no opaque field of its own, so its first record's
-// serves.
+// `rest` is the clip's instance without its motion.
 absl::Status ReadSettings(Instance rest, const std::filesystem::path& path, Clip& clip, Findings& findings) {
   clip.name_is_provenance = rest.name().empty();
   clip.name = ToUtf8(clip.name_is_provenance ? path.stem().string() : rest.name());
@@ -105,14 +104,9 @@ absl::Status ReadSettings(Instance rest, const std::filesystem::path& path, Clip
   clip.settings.set_loop(loop != 0);
   clip.settings.set_priority(priority.value_or(v1::PRIORITY_ACTION));
   for (const char* property : {"Name", "Loop", "Priority"}) rest.Erase(property);
-  if (IsEmpty(clip) || (rest.properties.empty() && rest.children.empty())) return absl::OkStatus();
+  if (rest.properties.empty() && rest.children.empty()) return absl::OkStatus();
   rest.class_name = "KeyframeSequence";
-  std::vector<v1::KeyframeRecord>& records = clip.keyframes;
-  if (records.empty() || !records.front().opaque().empty()) {
-    const double time = records.empty() ? 0 : records.front().time();
-    records.emplace(records.begin())->set_time(time);
-  }
-  records.front().set_opaque(EncodeOpaque(rest, findings));
+  clip.opaque = EncodeOpaque(rest, findings);
   return absl::OkStatus();
 }
 
@@ -155,10 +149,8 @@ absl::StatusOr<std::vector<Instance>> ToInstances(const Document& document, Warn
   for (const Clip& clip : source.clips) {
     KEYREEL_ASSIGN_OR_RETURN(sequences.emplace_back(),
                              About("clip " + Quoted(clip.name), WriteSequence(clip, joints, findings, warnings)));
-    const bool zero_timecode = clip.timecode.find_first_of("123456789") == std::string::npos;
-    if (zero_timecode && clip.settings.root_joint().empty()) continue;
-    findings.Add("a KeyframeSequence has no timecode or root joint, so those of {} were left out.", clip.name);
   }
+  NoteLosses(document.skeleton, findings);
   findings.AddTo(warnings);
   WarnOfLostCharacter(document, source.skeleton, warnings);
   return sequences;
@@ -203,6 +195,12 @@ absl::Status WriteRbxm(const Document& document, const WriteOptions& /*options*/
 absl::Status WriteRbxmx(const Document& document, const WriteOptions& /*options*/, ByteSink& sink, Warnings& warnings) {
   KEYREEL_ASSIGN_OR_RETURN(const auto instances, roblox::ToInstances(document, warnings));
   return roblox::WriteXml(instances, sink);
+}
+
+absl::StatusOr<Bundle> BuiltInCharacter(const std::string& name, bool mesh) {
+  ReadOptions options{.mesh = mesh};
+  options.import.set_rig(name);
+  return roblox::NamedRig(options);
 }
 
 bool IsRobloxRig(const Skeleton& skeleton) {

@@ -13,6 +13,7 @@ namespace keyreel::roblox {
 namespace {
 
 constexpr absl::string_view kUnnamed = "Keyframe";
+constexpr absl::string_view kForeignData = "another tool's opaque data on {} was left out.";
 // What rounding in other tools leaves in a channel that nobody animated.
 constexpr float kScaleNoise = 1e-4F;
 constexpr float kCFrameNoise = 1e-5F;
@@ -94,7 +95,7 @@ class MomentWriter {
   void AddPoses(const std::vector<Pose>& poses) {
     for (const Pose& pose : poses) {
       poses_.emplace(joints_.Find("", pose.name), &pose);
-      if (!pose.opaque.empty()) findings_.Add("another tool's opaque data on {} was left out.", pose.name);
+      if (!pose.opaque.empty()) findings_.Add(kForeignData, pose.name);
       AddPoses(pose.children);
     }
   }
@@ -244,20 +245,16 @@ std::string WrapperName(const std::vector<Keyframe>& keyframes, const JointFinde
   return name;
 }
 
-// The Keyframes of the model at one time. What they carry for the whole clip goes into `sequence`.
-absl::Status AddMoment(absl::Span<const Keyframe> keyframes, MomentWriter& moment, Instance& sequence,
-                       Findings& findings) {
+// The Keyframes of the model at one time.
+absl::Status AddMoment(absl::Span<const Keyframe> keyframes, MomentWriter& moment, Findings& findings) {
   for (const Keyframe& keyframe : keyframes) moment.AddModel(keyframe);
   for (const Keyframe& keyframe : keyframes) {
     if (keyframe.opaque.empty()) continue;
-    KEYREEL_ASSIGN_OR_RETURN(std::optional<Instance> tree, DecodeOpaque(keyframe.opaque));
-    if (!tree) {
-      findings.Add("another tool's opaque data on {} was left out.",
-                   keyframe.name.empty() ? "Keyframe" : keyframe.name);
-    } else if (tree->class_name == "Keyframe") {
+    KEYREEL_ASSIGN_OR_RETURN(std::optional<Instance> tree, DecodeOpaque(keyframe.opaque, "Keyframe"));
+    if (tree) {
       moment.AddTree(*std::move(tree));
     } else {
-      sequence = *std::move(tree);
+      findings.Add(kForeignData, keyframe.name.empty() ? "Keyframe" : keyframe.name);
     }
   }
   return absl::OkStatus();
@@ -273,13 +270,15 @@ absl::StatusOr<Instance> WriteSequence(const Clip& clip, const JointFinder& join
     findings.Add("a Pose at the top of a Keyframe moves nothing in the game, so the joints were put under {}.",
                  wrapper);
   }
-  Instance sequence{.class_name = "KeyframeSequence"};
+  KEYREEL_ASSIGN_OR_RETURN(std::optional<Instance> kept, DecodeOpaque(clip.opaque, "KeyframeSequence"));
+  if (!kept && !clip.opaque.empty()) findings.Add(kForeignData, clip.name);
+  Instance sequence = std::move(kept).value_or(Instance{.class_name = "KeyframeSequence"});
   std::vector<Instance> children;
   float time = -HUGE_VALF;
   for (auto first = keyframes.begin(), last = first; first != keyframes.end(); first = last) {
     while (last != keyframes.end() && last->time == first->time) ++last;
     MomentWriter moment(joints, wrapper, findings);
-    const absl::Status status = AddMoment(absl::MakeSpan(&*first, last - first), moment, sequence, findings);
+    const absl::Status status = AddMoment(absl::MakeSpan(&*first, last - first), moment, findings);
     if (!status.ok()) return About(absl::StrCat("the Keyframe at ", first->time, " s"), status);
     // Times that a float cannot tell apart keep their order.
     time = std::max(static_cast<float>(first->time), std::nextafter(time, HUGE_VALF));
@@ -291,10 +290,7 @@ absl::StatusOr<Instance> WriteSequence(const Clip& clip, const JointFinder& join
   sequence.Set("Loop", clip.settings.loop());
   sequence.Set("Priority", FromPriority(clip.settings.priority()));
   sequence.Set("AuthoredHipHeight", sequence.Get("AuthoredHipHeight", 2.0F));
-  for (const v1::JointAttribute& attribute : clip.attributes) {
-    findings.Add("a KeyframeSequence has no place for the custom attributes {}, so they were left out.",
-                 attribute.name());
-  }
+  NoteLosses(clip, findings);
   return sequence;
 }
 

@@ -350,6 +350,14 @@ TEST_F(ColladaTest, RefusesDamageWithItsLine) {
                kInvalidArgument, "weights of vertex 1 are damaged");
 }
 
+TEST_F(ColladaTest, BoundsTheKeysThatASmallFileCausesButLeavesRoomForALongSpin) {
+  const auto spin = [&](const std::string& degrees) {
+    return Read("take.dae", Collada(kArm, Animations({{"a", "arm.id/z.ANGLE", "0 1000", "0 " + degrees}})));
+  };
+  EXPECT_THAT(JointAt(Must(spin("360000")), "Arm", 999.25).rotation, IsTurned(90, kZ));
+  EXPECT_ERROR(spin("1e12"), kInvalidArgument, "far more keys");
+}
+
 TEST_F(ColladaTest, RefusesDeepNesting) {
   std::string nodes;
   for (const char* tag : {"<node>", "</node>"}) {

@@ -280,5 +280,31 @@ TEST_F(FbxMeshTest, ReadsBackTheSkinAndMorphThatKeyreelWrote) {
   EXPECT_THAT(VerticesAt(back, 0.5), UnorderedElementsAre(at(0), at(1), at(2)));
 }
 
+TEST_F(FbxMeshTest, ReadsBackARigidHierarchyThatKeyreelWroteOnTheSameSkeleton) {
+  const Bundle wave = WaveBundle();
+  // On joints with children, twice on a leaf, and on no joint.
+  const std::vector<std::pair<std::string, std::string>> parts = {
+      {"Root", "Root"}, {"", "Arm"}, {"Hand", "Hand"}, {"Ring \"é\"", "Hand"}, {"Floor", ""}};
+  v1::Mesh mesh;
+  for (const auto& [name, joint] : parts) {
+    v1::MeshPart& part = *mesh.add_parts();
+    part.set_name(name);
+    part.set_joint(joint);
+    for (const int number : {0, 0, 0, 1, 0, 0, 0, mesh.parts_size(), 1}) {
+      part.mutable_geometry()->add_positions(static_cast<float>(number));
+    }
+  }
+  const Document document{wave.skeleton, Must(Mesh::Create(mesh)), {*wave.clip}};
+  Must(WriteDocument(folder_ / "crane.fbx", document, {}, warnings_));
+  const Document back = Must(ReadDocument(folder_ / "crane.fbx", options_, warnings_));
+  EXPECT_EQ(back.skeleton, document.skeleton);
+  std::vector<std::pair<std::string, std::string>> read;
+  for (const v1::MeshPart& part : back.mesh->data().parts()) read.emplace_back(part.name(), part.joint());
+  EXPECT_THAT(read, testing::UnorderedElementsAreArray(parts));
+  std::vector<testing::Matcher<glm::dvec3>> wanted;
+  for (const glm::dvec3& at : VerticesAt(document, 0.5)) wanted.push_back(IsAt(at.x, at.y, at.z));
+  EXPECT_THAT(VerticesAt(back, 0.5), testing::UnorderedElementsAreArray(wanted));
+}
+
 }  // namespace
 }  // namespace keyreel

@@ -85,11 +85,4 @@ float CurveAt(const Clip& clip, const std::string& curve, double seconds) {
   return value;
 }
 
-std::vector<std::string> JointNames(const Document& document) {
-  std::vector<std::string> names;
-  names.reserve(document.skeleton.joints.size());
-  for (const Joint& joint : document.skeleton.joints) names.push_back(joint.name);
-  return names;
-}
-
 }  // namespace keyreel

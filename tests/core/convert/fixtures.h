@@ -8,6 +8,7 @@
 #include "keyreel/playback/world.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
+#include "tests/support/samples.h"
 
 namespace keyreel {
 
@@ -30,8 +31,6 @@ WorldTransform JointAt(const Document& document, const std::string& joint, doubl
 // Morphed, skinned and in the world, part after part.
 std::vector<glm::dvec3> VerticesAt(const Document& document, double seconds, size_t clip = 0);
 float CurveAt(const Clip& clip, const std::string& curve, double seconds);
-
-std::vector<std::string> JointNames(const Document& document);
 
 MATCHER_P3(IsAt, x, y, z, "") {
   *result_listener << "at " << arg.x << ' ' << arg.y << ' ' << arg.z;

@@ -62,6 +62,8 @@ TEST(Reimport, ChangesOnlyTheOptionsThatAreGiven) {
   changes.add_material_curve_suffixes("_b");
   EXPECT_EQ(ChangeImportOptions(recorded, changes).ShortDebugString(),
             "unit: 1 clip_index: 2 material_curve_suffixes: \"_b\"");
+  changes.set_material_curve_suffixes(0, "");
+  EXPECT_EQ(ChangeImportOptions(recorded, changes).ShortDebugString(), "unit: 1 clip_index: 2");
 }
 
 }  // namespace

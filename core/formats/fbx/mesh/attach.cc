@@ -16,6 +16,7 @@ namespace {
 absl::Status Mismatch() { return Invalid("Assimp found meshes or bones that the file's nodes lack. Export it again."); }
 
 std::string NameOf(const FbxModel& model) {
+  if (model.part) return *model.part;
   return model.joint.empty() ? Shortened(ToUtf8(model.name), kMaxNameBytes / 2) : model.joint;
 }
 
@@ -33,7 +34,8 @@ class Attacher {
       const FbxModel& model = *entry->second;
       found.insert(&model);
       part.set_name(NameOf(model));
-      part.set_joint(model.joint);
+      part.set_joint(model.part && model.parent != FbxModel::kNone ? animation_.models[model.parent].joint
+                                                                   : model.joint);
       TieMorphs(model, part);
       KEYREEL_RETURN_IF_ERROR(part.has_skin() ? PlaceSkinned(model, part) : PlaceRigid(model, part));
       if (gltf::Conform(*part.mutable_geometry())) Warn(std::string(assimp::kCorrectedVertices));
@@ -81,7 +83,7 @@ class Attacher {
   absl::Status PlaceRigid(const FbxModel& model, v1::MeshPart& part) {
     if (!model.clusters.empty()) Warn("the skin of " + Quoted(part.name()) + " is left out, as Assimp cannot read it.");
     const glm::dmat4 space =
-        model.joint.empty() ? animation_.scene_to_keyreel * model.world : animation_.model_to_joint;
+        part.joint().empty() ? animation_.scene_to_keyreel * model.world : animation_.model_to_joint;
     assimp::TransformGeometry(space * model.geometric, *part.mutable_geometry());
     return absl::OkStatus();
   }

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/str_format.h"
 #include "core/edit/timing.h"
 #include "core/formats/fbx/read/joint_tracks.h"
 #include "core/formats/fbx/read/named_curves.h"
 #include "core/formats/fbx/read/rest_pose.h"
 #include "core/formats/frame_rate.h"
+#include "core/formats/timecode.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
@@ -95,26 +95,13 @@ absl::StatusOr<Space> ReadSpace(const Properties& settings, const v1::ImportOpti
   return space;
 }
 
-std::string Timecode(int64_t frame, FrameRate rate, bool drops_frames) {
-  const int64_t per_second = std::max<int64_t>(std::llround(rate.PerSecond()), 1);
-  int64_t count = std::abs(frame);
-  if (drops_frames) {
-    // Two numbers are skipped each minute, except every tenth.
-    constexpr int64_t kInTenMinutes = 17982;
-    constexpr int64_t kInMinute = 1798;
-    count += 18 * (count / kInTenMinutes) + 2 * ((count % kInTenMinutes - 2) / kInMinute);
-  }
-  const int64_t seconds = count / per_second;
-  return absl::StrFormat("%s%02d:%02d:%02d%c%02d", frame < 0 ? "-" : "", seconds / 3600, seconds / 60 % 60,
-                         seconds % 60, drops_frames ? ';' : ':', count % per_second);
-}
-
 void SetTiming(const Timeline& timeline, bool drops_frames, Clip& clip) {
   clip.length = timeline.Seconds(timeline.stop);
   clip.frame_rate = timeline.rate;
   clip.first_frame = std::llround(static_cast<double>(timeline.start) / static_cast<double>(timeline.second) *
                                   timeline.rate.PerSecond());
-  clip.timecode = Timecode(clip.first_frame, timeline.rate, drops_frames);
+  // A take from zero has none, or a round trip would add one.
+  if (clip.first_frame != 0 || drops_frames) clip.timecode = Timecode(clip.first_frame, timeline.rate, drops_frames);
 }
 
 FrameRate RateOfKeys(const Take& take) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,8 +44,10 @@ struct FbxModel {
   std::string name;
   // An earlier index into FbxAnimation::models.
   int parent = kNone;
-  // Its name in the skeleton, or empty if it is no joint. Such a Model never moves, and has no joint below it.
+  // Its name in the skeleton, or empty if it is no joint. Such a Model has no children, and only a `part` moves.
   std::string joint;
+  // If it only holds a rigid mesh for its parent, and is exactly where that is, the name of that mesh.
+  std::optional<std::string> part;
   bool has_mesh = false;
   // From its geometry to the Model. Children do not inherit it.
   glm::dmat4 geometric{1.0};

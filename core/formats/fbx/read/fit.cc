@@ -4,7 +4,10 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
+#include "absl/types/span.h"
+#include "core/formats/fbx/own_properties.h"
 #include "core/platform/status.h"
 #include "core/playback/rotation.h"
 #include "keyreel/playback/sampler.h"
@@ -19,6 +22,9 @@ constexpr double kLongestTurn = 120;
 constexpr double kMostParts = 8;
 // A share of a value's size below which a difference is rounding.
 constexpr double kRounding = 1e-7;
+// Between two of the file's keys, the motion may be tried this often for the price of the keys that are added, which
+// is ample for anything but a long spin. Past it, each try costs as much as a key.
+constexpr size_t kFreeTries = 2048;
 
 Ticks ShortestSpan(const Timeline& timeline) {
   return static_cast<Ticks>(kShortestSpan * static_cast<double>(timeline.second));
@@ -80,15 +86,19 @@ class Fitter {
         objects_(objects) {}
 
   absl::StatusOr<TrackPtr> Run(const std::vector<Ticks>& ticks, BakedRotation* baked) && {
+    unforeseen_ = ticks;
     ticks_.reserve(ticks.size());
     keys_.values.resize(ticks.size() * width_);
     keys_.easings.reserve(ticks.size());
     Append(At(ticks[0]));
     for (size_t key = 1; key < ticks.size(); ++key) {
+      tries_ = 0;
       if (shape_ == Shape::kConstant) {
         Append({last_, ticks[key]});
       } else if (baked) {
         KEYREEL_RETURN_IF_ERROR(FollowBaked(baked->Next(), ticks[key]));
+      } else if (jumps_ && key + 1 < ticks.size() && JumpsAtOnce(ticks[key], ticks[key + 1])) {
+        Append(At(ticks[++key]), v1::EASING_ROBLOX_CONSTANT_IN);
       } else {
         KEYREEL_RETURN_IF_ERROR(jumps_ ? FollowJumps(At(ticks[key])) : Follow(At(ticks[key])));
       }
@@ -97,7 +107,33 @@ class Fitter {
   }
 
  private:
-  Point At(Ticks time) const { return Aligned({motion_(time), time}); }
+  Point At(Ticks time) const {
+    ++tries_;
+    return Aligned({motion_(time), time});
+  }
+
+  // Pays for `keys` more, or for the tries that are not free if those are more.
+  absl::Status Pay(size_t keys) {
+    const size_t free = std::min(tries_, kFreeTries);
+    return objects_.Spend(std::max(keys, std::exchange(tries_, free) - free) * cost_);
+  }
+
+  // Refuses, before they are made, the keys that the turns ahead need for their size alone. Only the first call looks.
+  absl::Status ForeseeTurns() {
+    const absl::Span<const Ticks> ticks = std::exchange(unforeseen_, {});
+    double keys = 0;
+    for (size_t key = 1; key < ticks.size(); ++key) {
+      const Ticks length = ticks[key] - ticks[key - 1];
+      if (ticks[key] <= last_.time || length < 4 * shortest_) continue;
+      // A step at either end needs no keys, and a steep tangent shows only inside.
+      const Sample inside = motion_(ticks[key - 1] + length / 3);
+      const double turn =
+          Turn(motion_(ticks[key - 1] + shortest_), inside) + Turn(inside, motion_(ticks[key] - shortest_));
+      const Ticks room = length / (4 * shortest_);
+      if (turn > kLongestTurn) keys += std::min(turn / kLongestTurn, static_cast<double>(room)) - 1;
+    }
+    return objects_.Foresee(static_cast<uint64_t>(keys) * cost_);
+  }
 
   // Of the two quaternions for a rotation, takes the one nearer the last key.
   Point Aligned(Point point) const {
@@ -196,6 +232,15 @@ class Fitter {
     return absl::OkStatus();
   }
 
+  // Whether the key at `jump` only stands for a jump just after the last key, to a value that holds until `next`.
+  bool JumpsAtOnce(Ticks jump, Ticks next) const {
+    const double seconds = static_cast<double>(jump - last_.time) / static_cast<double>(timeline_.second);
+    if (std::abs(seconds - kJumpSeconds) > kKeyTolerance / 10) return false;
+    const Point after = At(jump);
+    const Point end = At(next);
+    return after.value == end.value && IsStill(after, end);
+  }
+
   bool IsStill(const Point& from, const Point& to) const {
     const Ticks third = (to.time - from.time) / 3;
     return At(from.time + third).value == from.value && At(to.time - third).value == from.value;
@@ -213,7 +258,9 @@ class Fitter {
     const Point second = At(end.time - length / 3);
     const double turn = Turn(last_, first) + Turn(first, second) + Turn(second, end);
     double parts = 2 * turn / kLongestTurn;
-    if (!(turn > kLongestTurn)) {
+    if (turn > kLongestTurn) {
+      KEYREEL_RETURN_IF_ERROR(ForeseeTurns());
+    } else {
       const double miss = AppendSpan(first, second, end, glm::radians(turn));
       if (!(miss > 1)) return absl::OkStatus();
       // A cubic's error falls with the fourth power of its length, unless it has a corner to get around.
@@ -221,7 +268,7 @@ class Fitter {
     }
     const Ticks count =
         std::min(std::max<Ticks>(1 + static_cast<Ticks>(std::min(parts, kMostParts)), 2), length / shortest_);
-    KEYREEL_RETURN_IF_ERROR(objects_.Spend(count * cost_));
+    KEYREEL_RETURN_IF_ERROR(Pay(count));
     for (Ticks left = count - 1; left > 0; --left)
       KEYREEL_RETURN_IF_ERROR(Follow(At(end.time - length / count * left)));
     return Follow(end);
@@ -311,6 +358,9 @@ class Fitter {
   const Ticks shortest_;
   const Timeline& timeline_;
   Objects& objects_;
+  absl::Span<const Ticks> unforeseen_;
+  // Since the last of the file's keys, less those that have been paid for.
+  mutable size_t tries_ = 0;
   Point last_;
   std::vector<Ticks> ticks_;
   Keys keys_;

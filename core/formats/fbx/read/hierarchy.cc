@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
+#include "core/formats/fbx/own_properties.h"
+#include "core/formats/node_names.h"
 #include "core/model/text.h"
+#include "core/model/unique_names.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
 #include "keyreel/playback/world.h"
@@ -16,8 +20,6 @@
 namespace keyreel::fbx_in {
 namespace {
 
-// A name that is made from a parent's starts afresh past this length, so that deep chains stay short.
-constexpr size_t kLongName = 200;
 // Far more than any scene holds, and small enough that a few can be multiplied within a float.
 constexpr double kLargestNumber = 1e15;
 
@@ -77,7 +79,9 @@ class HierarchyReader {
     absl::flat_hash_map<const Object*, const Object*> parents;
     std::vector<const Object*> tops = objects_.root().Sources("Model");
     for (const Object& object : objects_.all()) {
-      if (object.Is("Model") && !(parents[&object] = ParentOf(object))) tops.push_back(&object);
+      if (!object.Is("Model")) continue;
+      const Object* parent = parents[&object] = ParentOf(object);
+      if (parent == nullptr) tops.push_back(&object);
     }
     KEYREEL_RETURN_IF_ERROR(CheckCount(parents.size(), 4 * kMaxJoints, "nodes"));
     if (parents.empty()) return Invalid("it has no nodes to make a skeleton of. Export it with its objects selected.");
@@ -252,6 +256,18 @@ class HierarchyReader {
     });
   }
 
+  // Our writer's mark on a node holds for as long as nobody has made anything more of that node.
+  std::optional<std::string> PartName(size_t index) {
+    const Node& node = nodes_[index];
+    const Use& use = uses_[index];
+    const Property* mark = node.properties.Find(kPartNameProperty);
+    if (!mark || !models_[index].has_mesh || !models_[index].clusters.empty() || use.in_skin || use.has_children ||
+        !(node.local == Transform()) || node.inheritance != v1::SCALE_INHERITANCE_UNSPECIFIED || IsAnimated(node)) {
+      return std::nullopt;
+    }
+    return Label(objects_.records().Unescape(mark->value.text));
+  }
+
   // As in glTF, every node is a joint except a skinned mesh, camera or light that stays still and has no children.
   void ChooseJoints() {
     for (const FbxModel& model : models_) {
@@ -259,7 +275,9 @@ class HierarchyReader {
     }
     std::vector<bool> moves(nodes_.size());
     for (size_t node = 0; node < nodes_.size(); ++node) {
-      const FbxModel& model = models_[node];
+      FbxModel& model = models_[node];
+      model.part = PartName(node);
+      if (model.part) continue;
       const absl::string_view kind = nodes_[node].object->subtype;
       moves[node] = uses_[node].in_skin || kind == "LimbNode" || IsAnimated(nodes_[node]) ||
                     (model.parent != FbxModel::kNone && moves[model.parent]);
@@ -270,44 +288,25 @@ class HierarchyReader {
     if (absl::c_none_of(uses_, [](const Use& use) { return use.joint; })) uses_[0].joint = true;
   }
 
-  std::string MakeUpName(size_t node, int place) const {
-    std::string own = Label(models_[node].name);
-    if (models_[node].parent != FbxModel::kNone) {
-      const std::string& above = nodes_[models_[node].parent].name;
-      std::string name = own.empty() ? absl::StrCat(above, ".", place) : absl::StrCat(above, "/", own);
-      if (name.size() <= kLongName) return name;
-    }
-    return own.empty() ? absl::StrCat("node", place) : own;
-  }
-
   void NameNodes() {
-    Names names;
-    const auto keep_names = [&](const auto& chosen) {
-      for (size_t node = 0; node < nodes_.size(); ++node) {
-        if (!chosen(uses_[node]) || !nodes_[node].name.empty()) continue;
-        const std::string own = Label(models_[node].name);
-        if (!own.empty() && names.Reserve(own)) nodes_[node].name = own;
-      }
-    };
-    keep_names([](const Use& use) { return use.in_skin; });
-    keep_names([](const Use& use) { return use.joint; });
-    keep_names([](const Use&) { return true; });
-    absl::flat_hash_map<int, int> children;
-    for (const bool joints : {true, false}) {
-      for (size_t node = 0; node < nodes_.size(); ++node) {
-        if (uses_[node].joint != joints) continue;
-        const int place = children[models_[node].parent]++;
-        if (nodes_[node].name.empty()) nodes_[node].name = names.Take(MakeUpName(node, place));
-      }
+    std::vector<NodeToName> nodes(nodes_.size());
+    for (size_t node = 0; node < nodes.size(); ++node) {
+      nodes_[node].name = Label(models_[node].name);
+      nodes[node] = {nodes_[node].name, models_[node].parent, uses_[node].joint, uses_[node].in_skin};
     }
+    std::vector<int> order(nodes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::string> names = UniqueNodeNames(nodes, order);
+    for (size_t node = 0; node < nodes.size(); ++node) nodes_[node].name = std::move(names[node]);
   }
 
   // A channel's name alone names its curve, unless another channel has it too.
   void NameMorphs() {
     absl::flat_hash_map<std::string, int> users;
     for (const MorphChannel& morph : result_.morphs) ++users[morph.curve];
-    Names curves;
+    UniqueNames curves;
     std::vector<bool> named;
+    named.reserve(result_.morphs.size());
     for (const MorphChannel& morph : result_.morphs) {
       named.push_back(!morph.curve.empty() && users[morph.curve] == 1 && curves.Reserve(morph.curve));
     }
@@ -364,12 +363,6 @@ glm::dmat4 Space::OfModel() const { return glm::scale(glm::dmat4(1.0), glm::dvec
 glm::dquat Node::Rotation(const Parts& values) const {
   return FromEuler(values[kPreRotation], kXyz) * FromEuler(values[kRotation], order) *
          glm::conjugate(FromEuler(values[kPostRotation], kXyz));
-}
-
-std::string Names::Take(const std::string& name) {
-  std::string candidate = name;
-  while (!Reserve(candidate)) candidate = absl::StrCat(name, " (", ++repeats_[name] + 1, ")");
-  return candidate;
 }
 
 absl::StatusOr<Hierarchy> ReadHierarchy(Objects& objects, const Space& space, bool ignore_pivots) {

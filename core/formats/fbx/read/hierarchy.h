@@ -9,7 +9,6 @@
 #include <glm/mat4x4.hpp>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "core/formats/fbx/read/animation.h"
 #include "core/formats/fbx/read/layers.h"
 
@@ -74,18 +73,6 @@ struct MorphChannel {
   std::string curve;
   // Percent.
   double weight = 0;
-};
-
-// Hands out names that differ.
-class Names {
- public:
-  bool Reserve(const std::string& name) { return taken_.insert(name).second; }
-  // `name`, or else "name (2)" and so on.
-  std::string Take(const std::string& name);
-
- private:
-  absl::flat_hash_set<std::string> taken_;
-  absl::flat_hash_map<std::string, int> repeats_;
 };
 
 struct Hierarchy {

@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "core/model/text.h"
+#include "core/model/unique_names.h"
 #include "core/model/words.h"
 #include "core/platform/status.h"
 
@@ -165,7 +166,7 @@ class CurveAdder {
   const Hierarchy& hierarchy_;
   const Take& take_;
   Clip& clip_;
-  Names names_;
+  UniqueNames names_;
   absl::flat_hash_set<std::pair<const Object*, absl::string_view>> carried_;
 };
 

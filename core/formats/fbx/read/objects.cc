@@ -138,12 +138,15 @@ void Objects::Warn(const std::string& warning) {
 }
 
 absl::Status Objects::Spend(uint64_t units) {
-  if (units > budget_) {
-    return Invalid("it would need far more keys than a file of its size can hold. Bake the animation, or export ",
-                   "fewer or shorter takes.");
-  }
+  if (units > budget_) return Foresee(units);
   budget_ -= units;
   return absl::OkStatus();
+}
+
+absl::Status Objects::Foresee(uint64_t units) const {
+  if (units <= budget_) return absl::OkStatus();
+  return Invalid("it would need far more keys than a file of its size can hold. Bake the animation, or export ",
+                 "fewer or shorter takes.");
 }
 
 std::string Label(absl::string_view name) {

@@ -99,6 +99,8 @@ class Objects {
   void Warn(const std::string& warning);
   // Counts work, in units of about one key made. Fails once a file of this size has caused too much.
   absl::Status Spend(uint64_t units);
+  // Fails as Spend would, but counts nothing.
+  absl::Status Foresee(uint64_t units) const;
 
  private:
   void ReadTemplates();

@@ -2,7 +2,10 @@
 
 #include <cmath>
 #include <optional>
+#include <set>
+#include <string>
 
+#include "core/model/name_list.h"
 #include "core/platform/status.h"
 #include "core/playback/rotation.h"
 #include "keyreel/playback/world.h"
@@ -16,13 +19,30 @@ constexpr double kFarthest = 1e15;
 
 using Binds = std::vector<std::optional<glm::dmat4>>;
 
+// Whether two places in the file's scene differ by no more than 0.01 cm, 0.01 degrees and rounding.
+bool Agree(const glm::dmat4& a, const glm::dmat4& b, const Space& space) {
+  constexpr double kMetres = 1e-4;
+  constexpr double kRadians = glm::radians(0.01);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (glm::distance(a[axis], b[axis]) > kRadians * glm::length(a[axis])) return false;
+  }
+  return glm::distance(a[3], b[3]) <= kMetres / std::abs(space.unit) + kRounding * glm::length(a[3]);
+}
+
 // Each Model's place in the file's scene when it was bound.
-absl::StatusOr<Binds> ReadBinds(Objects& objects, const Hierarchy& hierarchy) {
+absl::StatusOr<Binds> ReadBinds(Objects& objects, const Hierarchy& hierarchy, const Space& space) {
   Binds binds(hierarchy.models.size());
+  std::set<std::string> disputed;
   for (const FbxModel& model : hierarchy.models) {
     for (const FbxCluster& cluster : model.clusters) {
-      if (!binds[cluster.model]) binds[cluster.model] = cluster.bone_to_scene;
+      std::optional<glm::dmat4>& bind = binds[cluster.model];
+      if (!bind) bind = cluster.bone_to_scene;
+      if (!Agree(*bind, cluster.bone_to_scene, space)) disputed.insert(hierarchy.models[cluster.model].joint);
     }
+  }
+  if (!disputed.empty()) {
+    objects.Warn("its skins disagree on the bind pose of " + ListNames(disputed) +
+                 ", so the first skin's is the rest pose. Each mesh still deforms as it did.");
   }
   Records& records = objects.records();
   for (const Object& pose : objects.all()) {
@@ -69,7 +89,7 @@ std::optional<Transform> Place(const Joint& joint, const WorldTransform& parent,
 }  // namespace
 
 absl::StatusOr<Skeleton> ReadRestPose(Objects& objects, const Hierarchy& hierarchy, const Space& space) {
-  KEYREEL_ASSIGN_OR_RETURN(const Binds binds, ReadBinds(objects, hierarchy));
+  KEYREEL_ASSIGN_OR_RETURN(const Binds binds, ReadBinds(objects, hierarchy, space));
   Skeleton skeleton = hierarchy.skeleton;
   std::vector<WorldTransform> world(skeleton.joints.size());
   const glm::dmat4 joint_to_model = glm::inverse(space.OfModel());

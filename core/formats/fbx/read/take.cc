@@ -6,7 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "core/formats/fbx/curve_identity.h"
+#include "core/formats/fbx/own_properties.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"

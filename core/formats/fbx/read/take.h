@@ -22,7 +22,7 @@ struct Binding {
     std::optional<double> still;
   };
   std::array<Part, 4> parts;
-  // As curve_identity.h describes them, or empty.
+  // As own_properties.h describes them, or empty.
   absl::string_view curve_name;
   absl::string_view curve_kind;
 };

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/formats/euler.h"
+#include "core/formats/fbx/own_properties.h"
 #include "core/formats/span_shape.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
@@ -112,7 +113,7 @@ class CurveMaker {
       Leave(Interpolation::kLinear);
     } else if (shape == SpanShape::kJumpAtStart || shape == SpanShape::kJumpHalfWay) {
       const double half = (end - here_.time) / 2;
-      const double jump = here_.time + (shape == SpanShape::kJumpHalfWay ? half : std::min(half, kShortestSpan));
+      const double jump = here_.time + (shape == SpanShape::kJumpHalfWay ? half : std::min(half, kJumpSeconds));
       Leave(Interpolation::kStep);
       here_ = MakePoint(jump, track_.value(key + 1), here_.value);
       Leave(Interpolation::kStep);

@@ -7,8 +7,8 @@
 #include "core/formats/fbx/write/user_properties.h"
 #include "core/formats/matrices.h"
 #include "core/formats/mesh_objects.h"
-#include "core/formats/unique_names.h"
 #include "core/model/text.h"
+#include "core/model/unique_names.h"
 #include "keyreel/playback/sampler.h"
 #include "keyreel/playback/world.h"
 
@@ -177,6 +177,7 @@ void AddMeshObjects(const v1::Mesh& mesh, const std::vector<JointUse>& uses, Lay
     }
     const bool clashes = part.name().empty() || layout.joints.contains(part.name());
     Node node{.joint = {.name = names.Take(clashes ? part.name() + "Mesh" : part.name())}, .kind = NodeKind::kMesh};
+    if (!part.has_skin()) node.part = &part;
     if (holder != Joint::kNoParent && !part.has_skin()) {
       node.joint.parent = holder;
       node.rest = layout.nodes[holder].rest;

@@ -40,6 +40,8 @@ struct Node {
   // The nearest null above it, which Blender takes for the armature.
   int armature = Joint::kNoParent;
   std::vector<UserProperty> properties;
+  // The rigid part that it was made up to hold, or null.
+  const v1::MeshPart* part = nullptr;
 };
 
 // One FBX mesh.

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <set>
+#include <string>
+#include <utility>
 
-#include <google/protobuf/util/message_differencer.h>
-
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "core/formats/fbx/write/takes.h"
+#include "core/formats/fbx/write/tolerances.h"
+#include "core/formats/losses.h"
+#include "core/formats/timecode.h"
 #include "core/model/text.h"
-#include "core/model/words.h"
 
 namespace keyreel::fbx_writer {
 namespace {
@@ -17,22 +20,6 @@ constexpr uint32_t kGlNearest = 9728;
 constexpr uint32_t kGlMirroredRepeat = 33648;
 
 using Losses = std::set<std::string>;
-
-void FindInClips(const Document& document, const Layout& layout, Losses& losses) {
-  size_t events = 0;
-  size_t keyframes = 0;
-  for (const Clip& clip : document.clips) {
-    events += clip.events.size();
-    keyframes += clip.keyframes.size();
-    if (!google::protobuf::util::MessageDifferencer::Equivalent(clip.settings, v1::ClipSettings::default_instance())) {
-      losses.emplace("the settings (such as loop and priority)");
-    }
-    if (!clip.timecode.empty()) losses.emplace("the timecode");
-    if (!KeepsFirstFrame(clip, layout.frame_rate)) losses.emplace("the first frame's number");
-  }
-  if (events > 0) losses.insert(Counted(events, "event"));
-  if (keyframes > 0) losses.insert(Counted(keyframes, "keyframe record"));
-}
 
 void FindInMaterial(const v1::Material& material, Losses& losses) {
   if (material.has_metallic_roughness_texture()) losses.emplace("metallic-roughness textures");
@@ -76,12 +63,32 @@ void WarnOfNames(const Layout& layout, Warnings& warnings) {
   }
 }
 
+void WarnOfRounding(const Document& document, const Layout& layout, Warnings& warnings) {
+  for (const Clip& clip : document.clips) {
+    const double metres = RoundingError(document.skeleton, layout.joints, clip);
+    if (metres <= kPromisedError) continue;
+    warnings.push_back(
+        absl::StrFormat("clip %s reaches too far for FBX's single-precision keys to keep it within 0.01 cm: a joint "
+                        "may be off by up to "
+                        "about %.2g cm. A .glb file keeps the keys as they are.",
+                        Quoted(clip.name), 100 * metres));
+  }
+}
+
 }  // namespace
 
 void WarnOfLosses(const Document& document, const Layout& layout, Warnings& warnings) {
   Losses losses;
-  if (!document.skeleton.sockets.empty()) losses.insert(Counted(document.skeleton.sockets.size(), "socket"));
-  FindInClips(document, layout, losses);
+  Document unwritten = document;
+  for (Clip& clip : unwritten.clips) {
+    if (!KeepsFirstFrame(clip, layout.frame_rate)) {
+      losses.emplace("the first frame's number");
+    } else if (clip.timecode == Timecode(clip.first_frame, layout.frame_rate, false)) {
+      // The take's start says as much.
+      clip.timecode.clear();
+    }
+  }
+  for (std::string& loss : BeyondAnimation(unwritten)) losses.insert(std::move(loss));
   if (document.mesh) FindInMesh(document.mesh->data(), losses);
   if (!losses.empty()) {
     warnings.push_back(
@@ -89,6 +96,7 @@ void WarnOfLosses(const Document& document, const Layout& layout, Warnings& warn
   }
   WarnOfFrameRates(document, layout, warnings);
   WarnOfNames(layout, warnings);
+  WarnOfRounding(document, layout, warnings);
 }
 
 }  // namespace keyreel::fbx_writer

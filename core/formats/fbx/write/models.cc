@@ -1,6 +1,7 @@
 #include "core/formats/fbx/write/models.h"
 
 #include "core/formats/euler.h"
+#include "core/formats/fbx/own_properties.h"
 #include "core/formats/fbx/write/user_properties.h"
 
 namespace keyreel::fbx_writer {
@@ -27,6 +28,7 @@ Id WriteModel(const Node& node, Objects& objects) {
   for (const v1::Channel channel : {v1::CHANNEL_TRANSLATION, v1::CHANNEL_ROTATION, v1::CHANNEL_SCALE}) {
     records.Property(PropertyOf(channel), PropertyOf(channel), "", "A+", RestValue(node.joint, channel));
   }
+  if (node.part != nullptr) records.Property(kPartNameProperty, "KString", "", "", node.part->name());
   for (const UserProperty& property : node.properties) WriteUserProperty(property, records);
   records.Close();
   records.Leaf("Shading", Letter{'T'});

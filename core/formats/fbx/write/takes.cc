@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/formats/fbx/curve_identity.h"
+#include "core/formats/fbx/own_properties.h"
 #include "core/formats/fbx/write/curves.h"
 #include "core/formats/fbx/write/models.h"
 #include "core/formats/fbx/write/tolerances.h"

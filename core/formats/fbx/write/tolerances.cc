@@ -6,7 +6,10 @@ namespace keyreel::fbx_writer {
 namespace {
 
 // Metres: half of what is promised, which leaves room for rounding and for error between the places that are checked.
-constexpr double kWorldError = 5e-5;
+constexpr double kWorldError = kPromisedError / 2;
+// Radians between one float and the next in an angle of about a whole turn, and the same as a share of a length.
+constexpr double kAngleRounding = 5.3e-7;
+constexpr double kLengthRounding = 1.2e-7;
 // Metres. Skin this far from a joint is held to the same error.
 constexpr double kSkinDistance = 0.3;
 constexpr double kSmallestScale = 1e-9;
@@ -52,9 +55,7 @@ std::vector<Extent> LocalExtents(const Skeleton& skeleton, const JointIndex& joi
   return extents;
 }
 
-}  // namespace
-
-std::vector<Tolerance> ShareTolerance(const Skeleton& skeleton, const JointIndex& joints, const Clip& clip) {
+std::vector<Extent> WorldExtents(const Skeleton& skeleton, const JointIndex& joints, const Clip& clip) {
   std::vector<Extent> extents = LocalExtents(skeleton, joints, clip);
   for (size_t index = 0; index < extents.size(); ++index) {
     const Joint& joint = skeleton.joints[index];
@@ -68,18 +69,42 @@ std::vector<Tolerance> ShareTolerance(const Skeleton& skeleton, const JointIndex
     }
     it.world_scale = std::clamp(it.inherited_scale * it.own_scale, kSmallestScale, kLargestScale);
   }
-  std::vector<Tolerance> tolerances(extents.size());
   for (size_t index = extents.size(); index-- > 0;) {
     const Extent& it = extents[index];
-    const double share = kWorldError / std::max(1, it.tracks_above + it.tracks + it.tracks_below);
-    const double turn = share / (it.reach + kSkinDistance);
-    tolerances[index] = {share / it.parent_scale, turn, turn * it.own_scale};
     if (skeleton.joints[index].parent == Joint::kNoParent) continue;
     Extent& parent = extents[skeleton.joints[index].parent];
     parent.reach = std::max(parent.reach, it.offset * it.parent_scale + it.reach);
     parent.tracks_below = std::max(parent.tracks_below, it.tracks + it.tracks_below);
   }
+  return extents;
+}
+
+}  // namespace
+
+std::vector<Tolerance> ShareTolerance(const Skeleton& skeleton, const JointIndex& joints, const Clip& clip) {
+  std::vector<Tolerance> tolerances;
+  for (const Extent& it : WorldExtents(skeleton, joints, clip)) {
+    const double share = kWorldError / std::max(1, it.tracks_above + it.tracks + it.tracks_below);
+    const double turn = share / (it.reach + kSkinDistance);
+    tolerances.push_back({share / it.parent_scale, turn, turn * it.own_scale});
+  }
   return tolerances;
+}
+
+double RoundingError(const Skeleton& skeleton, const JointIndex& joints, const Clip& clip) {
+  const std::vector<Extent> extents = WorldExtents(skeleton, joints, clip);
+  std::vector<double> errors(extents.size());
+  double worst = 0;
+  for (size_t index = 0; index < extents.size(); ++index) {
+    const Joint& joint = skeleton.joints[index];
+    const Extent& it = extents[index];
+    double& error = errors[index] = joint.parent == Joint::kNoParent ? 0 : errors[joint.parent];
+    if (clip.tracks.contains({joint.name, v1::CHANNEL_ROTATION})) error += kAngleRounding * it.reach;
+    if (clip.tracks.contains({joint.name, v1::CHANNEL_TRANSLATION}))
+      error += kLengthRounding * it.offset * it.parent_scale;
+    worst = std::max(worst, error);
+  }
+  return worst;
 }
 
 }  // namespace keyreel::fbx_writer

@@ -7,6 +7,9 @@
 
 namespace keyreel::fbx_writer {
 
+// Metres.
+inline constexpr double kPromisedError = 1e-4;
+
 struct Tolerance {
   // Metres in the parent's space.
   double translation = 0;
@@ -22,5 +25,8 @@ struct Tolerance {
 
 // One for each joint. `joints` is the skeleton's index.
 std::vector<Tolerance> ShareTolerance(const Skeleton& skeleton, const JointIndex& joints, const Clip& clip);
+
+// An estimate of the metres by which single precision alone may move the worst joint, however many keys there are.
+double RoundingError(const Skeleton& skeleton, const JointIndex& joints, const Clip& clip);
 
 }  // namespace keyreel::fbx_writer

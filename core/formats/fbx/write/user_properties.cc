@@ -6,8 +6,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_split.h"
-#include "core/formats/unique_names.h"
 #include "core/model/text.h"
+#include "core/model/unique_names.h"
 #include "core/model/words.h"
 
 namespace keyreel::fbx_writer {

@@ -81,12 +81,6 @@ std::string Utf16(const std::u16string& text, bool big_endian) {
   return bytes;
 }
 
-std::vector<std::string> Names(const Document& document) {
-  std::vector<std::string> names;
-  for (const Joint& joint : document.skeleton.joints) names.push_back(joint.name);
-  return names;
-}
-
 const std::vector<float>& Values(const Document& document, const std::string& joint, v1::Channel channel) {
   return document.clips.at(0).tracks.at({joint, channel})->keys().values;
 }
@@ -221,14 +215,14 @@ TEST_F(BvhReader, CountsLinesWhereverABlockOfTheFileEnds) {
 
 TEST_F(BvhReader, KeepsNamesWhole) {
   for (const std::string name : {"Bip é  Left Arm", "rig:body:Arm.L", "腕", "{6B29-FC40}", "End Site", "#1"}) {
-    EXPECT_EQ(Names(Read(Arm("Arm", name)))[1], name);
-    EXPECT_EQ(Names(Read(Arm("Arm\n  {", name + " {")))[1], name);
+    EXPECT_EQ(JointNames(Read(Arm("Arm", name)))[1], name);
+    EXPECT_EQ(JointNames(Read(Arm("Arm\n  {", name + " {")))[1], name);
   }
-  EXPECT_EQ(Names(Read(Arm("Arm", "\xC9paule")))[1], "Épaule");
-  EXPECT_EQ(Names(Read(Arm("End Site", "End Site Finger tip")))[2], "Finger tip");
+  EXPECT_EQ(JointNames(Read(Arm("Arm", "\xC9paule")))[1], "Épaule");
+  EXPECT_EQ(JointNames(Read(Arm("End Site", "End Site Finger tip")))[2], "Finger tip");
   std::u16string wide(kArm.begin(), kArm.end());
   wide.replace(wide.find(u"Arm"), 3, u"é腕💪");
-  EXPECT_EQ(Names(Read(Utf16(wide, true)))[1], "é腕💪");
+  EXPECT_EQ(JointNames(Read(Utf16(wide, true)))[1], "é腕💪");
 }
 
 TEST_F(BvhReader, QualifiesDuplicateNamesByParentAndReadsSeveralRoots) {
@@ -236,7 +230,7 @@ TEST_F(BvhReader, QualifiesDuplicateNamesByParentAndReadsSeveralRoots) {
       "HIERARCHY\nROOT A\n{\nJOINT Tip\n{\n}\nEnd Site\n{\nOFFSET 0 99 0\n}\n}\nROOT B\n{\nJOINT Tip\n{\n"
       "CHANNELS 1 Xscale\n}\nJOINT Tip\n{\n}\nJOINT A_End\n{\n}\nJOINT\n{\n}\n}\nMOTION\nFrames: 1\nFrame Time: "
       "1\n4\n");
-  EXPECT_THAT(Names(document), ElementsAre("A", "Tip", "A_End_2", "B", "B/Tip", "B/Tip_2", "A_End", "B/Joint"));
+  EXPECT_THAT(JointNames(document), ElementsAre("A", "Tip", "A_End_2", "B", "B/Tip", "B/Tip_2", "A_End", "B/Joint"));
   EXPECT_EQ(document.skeleton.joints[3].parent, Joint::kNoParent);
   EXPECT_THAT(Values(document, "B/Tip", v1::CHANNEL_SCALE), ElementsAre(4, 1, 1));
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("3 joints have no name of their own")));
@@ -244,7 +238,7 @@ TEST_F(BvhReader, QualifiesDuplicateNamesByParentAndReadsSeveralRoots) {
 
 TEST_F(BvhReader, NamesTheEndSiteOfAJointWithTheLongestName) {
   const std::string longest(kMaxNameBytes, 'a');
-  EXPECT_THAT(Names(Read(Arm("Arm", longest))), ElementsAre("Hips", longest, "Joint"));
+  EXPECT_THAT(JointNames(Read(Arm("Arm", longest))), ElementsAre("Hips", longest, "Joint"));
 }
 
 TEST_F(BvhReader, RecoversTheRateFromARoundedFrameTime) {
@@ -304,7 +298,7 @@ TEST_F(BvhReader, GivesAnErrorOrAValidDocumentWhicheverCharacterIsWrong) {
 
 TEST_F(BvhReader, ReadsAFileWithNoFramesAsASkeletonAlone) {
   const Document document = Read(OneJoint("1 Xrotation", {}));
-  EXPECT_THAT(Names(document), ElementsAre("J"));
+  EXPECT_THAT(JointNames(document), ElementsAre("J"));
   EXPECT_THAT(document.clips, IsEmpty());
   EXPECT_EQ(Read(OneJoint("0", {"", "", ""})).clips.at(0).length, 0.2);
 }

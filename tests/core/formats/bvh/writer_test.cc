@@ -225,15 +225,20 @@ TEST_F(BvhWriter, WarnsOfEverythingThatItLeavesOut) {
   Clip& clip = document.clips[0];
   clip.name_is_provenance = false;
   clip.curves["Smile"] = MakeTrack(kCurveWidth, {0}, {1});
-  clip.events = {{"Left", 0}, {"Right", 1}};
+  clip.events = {{"Left", 0}, {.name = "Foot", .time = 0.5, .sync_marker = true}, {"Right", 1}};
   clip.keyframes.emplace_back();
+  clip.attributes.emplace_back().set_name("Mass");
   clip.settings.set_loop(true);
+  clip.settings.set_rate_scale(2);
+  clip.settings.set_enable_root_motion(false);
+  document.skeleton.settings.add_mirror_tables()->set_name("sides");
   clip.first_frame = 101;
   clip.timecode = "01:00:00:00";
   Write(document);
   ASSERT_EQ(warnings_.size(), 1);
   for (const char* lost :
-       {"the mesh", "1 socket", "1 curve", "2 events", "1 keyframe", "settings", "first frame", "timecode", "Wave"}) {
+       {"the mesh", "1 socket", "1 curve", "2 events", "1 sync marker", "1 keyframe", "1 custom attribute",
+        "the settings (loop, rate_scale)", "skeleton's settings (mirror_tables)", "first frame", "timecode", "Wave"}) {
     EXPECT_THAT(warnings_[0], HasSubstr(lost));
   }
 }

@@ -2,6 +2,7 @@
 #include "tests/core/formats/gltf/fixtures.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
+#include "tests/support/samples.h"
 
 namespace keyreel {
 namespace {
@@ -13,13 +14,6 @@ using testing::IsEmpty;
 using testing::Key;
 
 constexpr const char* kOneNode = R"("nodes": [{"name": "Hips"}])";
-
-std::vector<std::string> JointNames(const GltfFile& file) {
-  std::vector<std::string> names;
-  const Document document = Must(Import(file.Glb()));
-  for (const Joint& joint : document.skeleton.joints) names.push_back(joint.name);
-  return names;
-}
 
 Keys KeysOf(const Document& document, const std::string& joint, v1::Channel channel) {
   return document.clips.at(0).tracks.at({joint, channel})->keys();
@@ -41,19 +35,19 @@ GltfFile Walk() {
 TEST(GltfNodes, TheSkinsJointKeepsADuplicateName) {
   const GltfFile file(R"("nodes": [{"name": "Body", "children": [1, 2, 3]}, {"name": "Arm"}, {"name": "Arm"},
                                    {"name": "Arm"}], "skins": [{"joints": [2]}])");
-  EXPECT_THAT(JointNames(file), ElementsAre("Body", "Body/Arm", "Arm", "Body/Arm (2)"));
+  EXPECT_THAT(JointNames(Must(Import(file.Glb()))), ElementsAre("Body", "Body/Arm", "Arm", "Body/Arm (2)"));
 }
 
 TEST(GltfNodes, UnnamedOnesAreNamedByPlaceAndNotByIndex) {
   const GltfFile file(R"("nodes": [{}, {"camera": 0}, {}, {"children": [1, 2, 0]}])");
-  EXPECT_THAT(JointNames(file), ElementsAre("node0", "node0.0", "node0.1"));
+  EXPECT_THAT(JointNames(Must(Import(file.Glb()))), ElementsAre("node0", "node0.0", "node0.1"));
 }
 
 TEST(GltfNodes, ACameraIsAJointOnlyIfItMoves) {
   GltfFile file(R"("nodes": [{"name": "Crane", "children": [1]}, {"name": "Riding", "camera": 0},
                              {"name": "Fixed", "camera": 0}])");
   file.Animate(0, "translation", {0, 1}, {0, 0, 0, 1, 0, 0});
-  EXPECT_THAT(JointNames(file), ElementsAre("Crane", "Riding"));
+  EXPECT_THAT(JointNames(Must(Import(file.Glb()))), ElementsAre("Crane", "Riding"));
   Warnings warnings;
   Must(Import(file.Glb(), &warnings));
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("cameras and lights")));
@@ -63,7 +57,7 @@ TEST(GltfNodes, ALongUnnamedChainIsRead) {
   GltfFile file("");
   for (int node = 0; node < 8191; ++node) file.json["nodes"][node]["children"] = {node + 1};
   file.json["nodes"].push_back(nlohmann::json::object());
-  EXPECT_EQ(JointNames(file).size(), 8192);
+  EXPECT_EQ(JointNames(Must(Import(file.Glb()))).size(), 8192);
 }
 
 TEST(GltfNodes, AMirrorMatrixKeepsItsEffectAndShearIsWarnedOf) {

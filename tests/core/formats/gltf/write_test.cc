@@ -5,6 +5,7 @@
 #include <rapidcheck.h>
 
 #include "tests/core/formats/gltf/fixtures.h"
+#include "tests/support/composing.h"
 #include "tests/support/matchers.h"
 #include "tests/support/samples.h"
 
@@ -257,6 +258,34 @@ TEST(GltfWriter, ExtrasThatAnotherProgramKeptDoNotOverruleItsKeys) {
   EXPECT_EQ(back.clips[0].length, 3);
   EXPECT_TRUE(back.clips[0].settings.loop());
   EXPECT_THAT(back.skeleton.sockets, ElementsAre(Socket{"Belt", "Root"}));
+}
+
+TEST(GltfWriter, CarriesASkeletonsSettingsInExtras) {
+  Document document = Wave();
+  document.skeleton.settings = Parsed<v1::SkeletonSettings>(R"(
+      retarget_poses { name: 'tall' joints { joint: 'Arm' } }
+      retarget_modes { name: 'Hand' value: RETARGET_MODE_ORIENT_AND_SCALE }
+      mirror_tables { name: 'sides' axis: AXIS_Z joints { name: 'Arm' value: 'Hand' } events { name: 'L' value: 'R' } }
+      asset_user_data { name: 'by' value: 'é' })");
+  EXPECT_EQ(Must(Import(Export(document))).skeleton.settings.DebugString(), document.skeleton.settings.DebugString());
+}
+
+TEST(GltfWriter, GivesOthersStepsForInterpolationStepAndKeepsTheOriginalKeys) {
+  Document document = Wave();
+  document.clips[0].settings.set_interpolation(v1::INTERPOLATION_STEP);
+  const GltfFile file = GltfFile::FromGlb(Export(document));
+  EXPECT_EQ(file.json["animations"][0]["samplers"].size(), 2);
+  for (const json& sampler : file.json["animations"][0]["samplers"]) EXPECT_EQ(sampler["interpolation"], "STEP");
+  ExpectComesBack(document);
+}
+
+TEST(GltfWriter, WarnsOfSettingsThatOnlyKeyreelObeys) {
+  Document document = Wave();
+  document.clips[0].settings.set_force_root_lock(true);
+  document.clips[0].settings.set_additive_anim_type(v1::ADDITIVE_TYPE_LOCAL_SPACE);
+  Warnings warnings;
+  Export(document, &warnings);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("only Keyreel obeys its force_root_lock, additive_anim_type.")));
 }
 
 }  // namespace

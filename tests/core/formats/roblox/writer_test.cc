@@ -151,6 +151,69 @@ TEST(RobloxRoundTrip, KeepsClipsOfDifferentRigsAndEmptyOnes) {
       Sequence(KeyframeItem(0, Root(Holder("LowerTorso", Holder("UpperTorso", PoseItem("Head", {2, 0, 0})))))));
 }
 
+TEST(RobloxRoundTrip, KeepsTheOwnDataOfAnEmptyClip) {
+  const std::string tagged = Item("KeyframeSequence", "Clip",
+                                  Field("BinaryString", "Tags", "SGVybw==") + Field("bool", "Loop", "true") +
+                                      Field("token", "Priority", "2") + Field("float", "AuthoredHipHeight", "3"),
+                                  Item("IntValue", "Take"));
+  ExpectComesBack(tagged);
+  EXPECT_TRUE(IsEmpty(Must(Read(File(tagged))).clips.at(0)));
+}
+
+TEST(RobloxRoundTrip, KeepsAClipsOwnDataThroughGltfAndARangeWhileFbxAndBvhWarnOfIt) {
+  const auto dropped = [](double time) { return KeyframeItem(time, Root(PoseItem("Torso", {0, 0, time}))); };
+  const std::string file = File(Sequence(dropped(0) + dropped(1) + Item("IntValue", "Take")));
+  const Document document = Must(Read(file, WithRig("r6")));
+  ReadOptions late;
+  late.import.set_range("10:30");
+  for (const Document& back : {ThroughFile(document, "clip.glb"), ThroughFile(document, "clip.rbxm", late)}) {
+    EXPECT_EQ(Instances(Write(WriteRbxm, back)).at(0).children.back().name(), "Take");
+  }
+  const TestDirectory folder;
+  for (const char* name : {"clip.fbx", "clip.bvh"}) {
+    Warnings warnings;
+    Must(WriteDocument(folder / name, document, {}, warnings));
+    EXPECT_THAT(warnings, Contains(HasSubstr("the authoring tool's own data"))) << name;
+  }
+}
+
+TEST(RobloxWriter, WarnsOfSettingsThatAreNotAtTheirDefaultAndOfWhatEventsLose) {
+  Document document = Must(Read(Bow()));
+  Clip& clip = document.clips[0];
+  clip.settings.set_priority(v1::PRIORITY_IDLE);
+  clip.settings.set_rate_scale(1);
+  Warnings warnings;
+  Write(WriteRbxm, document, &warnings);
+  EXPECT_THAT(warnings, testing::IsEmpty());
+  clip.settings.set_rate_scale(2);
+  clip.settings.set_root_joint("Torso");
+  clip.settings.add_meta_data()->set_name("mood");
+  clip.events = {{.name = "Trail", .time = 0, .duration = 0.5},
+                 {.name = "Foot", .time = 0.5, .sync_marker = true},
+                 {.name = "Dust", .time = 0.6, .min_weight = 0.5F},
+                 {.name = "Plain", .time = 1}};
+  Write(WriteRbxm, document, &warnings);
+  EXPECT_THAT(warnings, testing::UnorderedElementsAre(HasSubstr(R"(lost "meta_data", "rate_scale" and "root_joint".)"),
+                                                      HasSubstr(R"(only the start of "Trail" was)"),
+                                                      HasSubstr(R"(sync markers "Foot" became)"),
+                                                      HasSubstr(R"(conditions on "Dust" were)")));
+}
+
+TEST(RobloxWriter, WarnsOfSocketsSkeletonSettingsCurveKindsAndTheFirstFrame) {
+  Document document = Must(Read(Bow()));
+  document.skeleton.sockets = {{"Grip", "Torso"}};
+  document.skeleton.settings.add_mirror_tables()->set_name("sides");
+  Clip& clip = document.clips[0];
+  clip.first_frame = 101;
+  for (const char* name : {"Glow", "Smile"}) clip.curves[name] = MakeTrack(kCurveWidth, {0}, {1});
+  clip.curve_kinds = {{"Glow", v1::CURVE_KIND_MATERIAL}, {"Smile", v1::CURVE_KIND_MORPH}};
+  Warnings warnings;
+  Write(WriteRbxm, document, &warnings);
+  for (const char* lost : {R"(sockets "Grip")", R"(lost "mirror_tables")", R"(curves "Glow" will)", "first frame"}) {
+    EXPECT_THAT(warnings, Contains(HasSubstr(lost)));
+  }
+}
+
 TEST(RobloxWriter, WritesEditsOverTheTreeThatWasKept) {
   const std::string limbs =
       PoseItem("Left Leg", {1, 0, 0}) + PoseItem("Right Arm", {1, 0, 0}) + Item("IntValue", "Null");
@@ -179,6 +242,12 @@ TEST(RobloxWriter, ChecksOpaqueDataOnTheWayOut) {
   opaque = "someone else's";
   EXPECT_EQ(TreeDifference(Bow(), Write(WriteRbxm, document, &warnings)), "");
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("another tool's")));
+  document.clips[0].opaque = std::exchange(opaque, "");
+  warnings.clear();
+  Write(WriteRbxm, document, &warnings);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("another tool's opaque data on \"Clip\"")));
+  document.clips[0].opaque = std::string("KRBX\x01\x08Keyframe\0\0", 16);
+  EXPECT_ERROR(WriteRbxm(document, {}, sink, warnings), kInvalidArgument, "damaged");
 }
 
 TEST(RobloxWriter, PutsAMovingTopJointUnderARootPoseAndWarnsOfWhatIsLost) {
@@ -281,6 +350,23 @@ TEST(RobloxReturn, KnowsAnEditOfARigFromAnotherCharacter) {
   EXPECT_FALSE(IsEditOf({edited.skeleton, TriangleMesh()}, original.skeleton));
   edited.skeleton.joints.push_back({"Tail", 2});
   EXPECT_FALSE(IsEditOf(edited, original.skeleton));
+}
+
+TEST(RobloxReturn, PutsAnEditBackOnItsRigUnlessAnOptionPlacesItOrItIsForAnother) {
+  const Document original = Must(Read(Bow()));
+  const Document edited = AsAnotherToolSavesIt(original);
+  Bundle bundle{edited.skeleton, edited.mesh, edited.clips[0]};
+  v1::ImportOptions options;
+  EXPECT_TRUE(MayBeReturning(bundle, options));
+  EXPECT_FALSE(MayBeReturning(WaveBundle(), options));
+  options.set_force_front_x_axis(true);
+  EXPECT_FALSE(MayBeReturning(bundle, options));
+  Warnings warnings;
+  Must(ReturnToRig(Must(Read(Bow(), WithRig("r15"))).skeleton, bundle, warnings));
+  EXPECT_EQ(bundle.skeleton, edited.skeleton);
+  Must(ReturnToRig(original.skeleton, bundle, warnings));
+  EXPECT_EQ(bundle.skeleton, original.skeleton);
+  ExpectSameMotion(original, {bundle.skeleton, nullptr, {*bundle.clip}});
 }
 
 TEST(RobloxReturn, RefusesARigWithNoJointInCommon) {

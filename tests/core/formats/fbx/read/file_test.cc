@@ -10,6 +10,7 @@
 #include "tests/core/formats/fbx/read/scene.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
+#include "tests/support/samples.h"
 
 namespace keyreel::fbx_test {
 namespace {
@@ -22,12 +23,6 @@ using testing::Pair;
 using testing::UnorderedElementsAre;
 
 const char* const kT = "Lcl Translation";
-
-std::vector<std::string> JointNames(const Document& document) {
-  std::vector<std::string> names;
-  for (const Joint& joint : document.skeleton.joints) names.push_back(joint.name);
-  return names;
-}
 
 v1::ImportOptions Animated() {
   v1::ImportOptions options;
@@ -178,6 +173,39 @@ TEST(FbxRest, IsTheBindPoseWhileClipsKeepTheNodesOwn) {
   EXPECT_TRUE(IsAt(WorldAt(document, "Knee", 1), {0, 20, 0}));
   EXPECT_TRUE(IsTurnedAs(WorldAt(document, "Knee", 1), Turn('X', 60)));
   EXPECT_EQ(document.clips.at(0).tracks.at({"Knee", v1::CHANNEL_ROTATION})->size(), 1);
+}
+
+TEST(FbxRest, IsTheFirstSkinsWithAWarningThatNamesTheJointsOnWhichSkinsDisagree) {
+  Scene scene;
+  const int64_t body = scene.Geometry(scene.Node("Body", 0, {}, "Mesh"));
+  const int64_t coat = scene.Geometry(scene.Node("Coat", 0, {}, "Mesh"));
+  for (const auto& [name, change] : {std::pair("Moved", Move(0.1, 0, 0)),
+                                     {"Turned", Turn('Z', 0.1)},
+                                     {"Scaled", Scale(1, 1.01, 1)},
+                                     {"Rounded", Move(0.001, 0, 0) * Turn('X', 0.001)}}) {
+    const int64_t bone = scene.Node(name, 0);
+    scene.Bind(body, bone, Move(0, 90, 0));
+    scene.Bind(coat, bone, Move(0, 90, 0) * change);
+  }
+  Warnings warnings;
+  const Document document = Read(scene, {}, &warnings);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr(R"(disagree on the bind pose of "Moved", "Scaled" and "Turned", so)")));
+  EXPECT_TRUE(IsAt(WorldAt(document, "Moved", 0), {0, 90, 0}));
+}
+
+TEST(FbxJoints, LeaveOutANodeThatKeyreelMadeUpOnlyUntilSomeoneMakesMoreOfIt) {
+  Scene scene;
+  const int64_t arm = scene.Node("Arm", 0);
+  const auto add = [&](const std::string& name, double x) {
+    const int64_t node = scene.Node(name, arm, {P("KeyreelPart", "KString", {"Part"}), Vector(kT, x, 0, 0)}, "Mesh");
+    scene.Geometry(node);
+    return node;
+  };
+  add("Untouched", 0);
+  add("Moved", 1);
+  scene.Animate(add("Animated", 0), kT, {{"X", {{0, 0}, {1, 1}}}});
+  scene.Node("Child", add("Parent", 0));
+  EXPECT_THAT(JointNames(Read(scene)), ElementsAre("Arm", "Moved", "Animated", "Parent", "Child"));
 }
 
 TEST(FbxRest, OfAPosedAnimationFileDoesNotChangeItsMotionOnTheCharacter) {
@@ -356,17 +384,6 @@ TEST(FbxLimits, RefuseArraysThatClaimTooMuchButNeverInflateGeometry) {
   EXPECT_ERROR(claiming("KeyTime", {"\0\0\x40\0", 4}), kInvalidArgument, "inflates to far more");
   EXPECT_ERROR(claiming("KeyTime", {"\3\0\0\0", 4}), kInvalidArgument, "does not inflate");
   EXPECT_OK(claiming("Vertices", "\xFF\xFF\xFF\x7F"));
-}
-
-TEST(FbxLimits, BoundTheKeysThatASmallFileCauses) {
-  Scene spin;
-  spin.Animate(spin.Node("Wheel", 0), "Lcl Rotation", {{"X", {{0, 0}, {1e6, 1e12}}}});
-  EXPECT_ERROR(ReadBytes(spin.Binary()), kInvalidArgument, "far more keys");
-  Scene cycle;
-  cycle.Take("Long", {Whole("LocalStop", 1000000 * kSecond)});
-  cycle.Animate(cycle.Node("Box", 0), kT, {{"X", {{0, 0}, {0.001, 1}}}}, 0,
-                {{"Post-Extrapolation", {}, {{"Type", {"R"}}}}});
-  EXPECT_ERROR(ReadBytes(cycle.Binary()), kInvalidArgument, "far more keys");
 }
 
 glm::dvec3 Centimetres(const json& joint) {

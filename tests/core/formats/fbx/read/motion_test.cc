@@ -205,6 +205,16 @@ TEST(FbxKeys, GoOnPastTheirEndsAsTheirCurveSays) {
   EXPECT_NEAR(at("A", 5.25, 1), 20, 0.01);
 }
 
+// Autodesk's SDK says that the tangent into a key counts only if the key before it is cubic.
+TEST(FbxKeys, KeepTheSlopeOfALastLineOrStepWhateverTheLastKeysTangent) {
+  const std::vector<Entry> keep = {{"Post-Extrapolation", {}, {{"Type", {"K"}}}}};
+  for (const int last : {kAuto, kAutoClamped, kTcb}) {
+    EXPECT_NEAR(X(Slide({{0, 0, kLinear}, {1, 10, last, 0.5F}}, keep, 3), 3), 30, 0.01) << last;
+    EXPECT_NEAR(X(Slide({{0, 0, kStep}, {1, 10, last, 0.5F}}, keep, 3), 3), 10, 0.01) << last;
+  }
+  EXPECT_NEAR(X(Slide({{0, 0, kUser}, {1, 10, kAutoClamped}}, keep, 3), 3), 10, 0.01);
+}
+
 TEST(FbxScale, IsInheritedInEachOfTheThreeWays) {
   // The parent is twice as wide, and the child is turned so that its X points up.
   for (const auto& [type, tip] : {std::pair(0, glm::dvec3(10, 20, 0)), {1, {0, 10, 0}}, {2, {10, 10, 0}}}) {

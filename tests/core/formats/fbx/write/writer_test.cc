@@ -151,8 +151,10 @@ TEST(FbxLosses, AreEachNamed) {
   document.mesh = Must(Mesh::Create(mesh));
   Clip& clip = document.clips[0];
   clip.name = "Wave";
-  clip.events = {{"Step", 0.5}};
+  clip.events = {{"Step", 0.5}, {.name = "Foot", .time = 0.6, .sync_marker = true}};
   clip.settings.set_loop(true);
+  clip.settings.set_rate_scale(1);
+  document.skeleton.settings.add_mirror_tables()->set_name("sides");
   clip.first_frame = INT64_MAX;
   v1::JointAttribute& attribute = clip.attributes.emplace_back();
   attribute.set_joint("Arm");
@@ -160,10 +162,11 @@ TEST(FbxLosses, AreEachNamed) {
   attribute.set_number(2);
   document.clips.push_back(clip);
   document.clips[1].frame_rate = {25, 1};
-  EXPECT_THAT(WarningsOf(document),
-              AllOf(HasSubstr("1 socket"), HasSubstr("2 events"), HasSubstr("loop"), HasSubstr("occlusion"),
-                    HasSubstr("first frame"), HasSubstr("\"Lcl Scaling\""), HasSubstr("\"Wave (2)\""),
-                    HasSubstr("loses its own, 25")));
+  EXPECT_THAT(
+      WarningsOf(document),
+      AllOf(HasSubstr("1 socket"), HasSubstr("2 events"), HasSubstr("2 sync markers"), HasSubstr("the settings (loop)"),
+            HasSubstr("(mirror_tables)"), HasSubstr("occlusion"), HasSubstr("first frame"),
+            HasSubstr("\"Lcl Scaling\""), HasSubstr("\"Wave (2)\""), HasSubstr("loses its own, 25")));
 }
 
 TEST(FbxLayout, MakesANullOfAScaledArmatureButNotOfAScaledBone) {
@@ -270,6 +273,25 @@ TEST(FbxTolerances, KeepTheEndOfAScaledChainWithinATenthOfAMillimetre) {
   const std::vector<Tolerance> shares = ShareTolerance(wave.skeleton, IndexJoints(wave.skeleton), *wave.clip);
   // The hand is 100 m from the arm.
   EXPECT_LT(shares[0].translation + shares[1].rotation * 100, 1e-4);
+}
+
+TEST(FbxWriter, WarnsOfATimecodeOnlyIfTheFirstFrameDoesNotGiveIt) {
+  Document document = ToDocument(WaveBundle());
+  Clip& clip = document.clips[0];
+  clip.frame_rate = {24, 1};
+  clip.first_frame = 24 * 61 + 5;
+  clip.timecode = "00:01:01:05";
+  EXPECT_THAT(WarningsOf(document), testing::Not(HasSubstr("timecode")));
+  clip.timecode = "01:00:00:00";
+  EXPECT_THAT(WarningsOf(document), HasSubstr("timecode"));
+}
+
+TEST(FbxWriter, WarnsWhereSinglePrecisionCannotKeepItsBound) {
+  Document document = ToDocument(WaveBundle());
+  EXPECT_THAT(WarningsOf(document), testing::Not(HasSubstr("single-precision")));
+  // Floats near 360 are 2^-15 apart, and that many degrees move a point 1 km away by 0.053 cm.
+  document.skeleton.joints.back().rest.translation = {0, 1000, 0};
+  EXPECT_THAT(WarningsOf(document), HasSubstr("off by up to about 0.053 cm"));
 }
 
 }  // namespace

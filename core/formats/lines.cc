@@ -1,4 +1,4 @@
-#include "core/formats/bvh/lines.h"
+#include "core/formats/lines.h"
 
 #include <algorithm>
 #include <utility>
@@ -8,7 +8,7 @@
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
-namespace keyreel::bvh {
+namespace keyreel {
 namespace {
 
 constexpr uint64_t kBlockBytes = uint64_t{1} << 18;
@@ -32,7 +32,7 @@ absl::StatusOr<std::optional<absl::string_view>> Lines::Next() {
         std::find_if(rest.begin() + searched, rest.end(), [](char c) { return c == '\n' || c == '\r'; }) - rest.begin();
     if (searched > kMaxLineBytes) {
       return AtLine(number_ + 1, Invalid("the line is over ", FormatBytes(kMaxLineBytes),
-                                         " long. Check that the file is BVH text, with one frame on each line."));
+                                         " long. Check that the file is text, and break it into lines."));
     }
     const bool ended = searched < rest.size();
     if (ended || offset_ == bytes_.size()) {
@@ -86,4 +86,4 @@ void Lines::AppendUtf16(absl::string_view block) {
   }
 }
 
-}  // namespace keyreel::bvh
+}  // namespace keyreel

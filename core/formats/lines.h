@@ -10,7 +10,7 @@
 #include "absl/strings/string_view.h"
 #include "core/platform/bytes.h"
 
-namespace keyreel::bvh {
+namespace keyreel {
 
 // Lines end with LF, CRLF or CR. A byte-order mark is dropped, and UTF-16 that has one becomes UTF-8.
 class Lines {
@@ -44,4 +44,4 @@ class Lines {
   size_t number_ = 0;
 };
 
-}  // namespace keyreel::bvh
+}  // namespace keyreel
