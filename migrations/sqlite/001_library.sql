@@ -4,12 +4,16 @@ CREATE TABLE store (
   identity BLOB NOT NULL,
   secret BLOB NOT NULL,
   -- What previews and live IDs take, kept up to date by the triggers below.
-  temporary_bytes INTEGER NOT NULL DEFAULT 0
+  temporary_bytes INTEGER NOT NULL DEFAULT 0,
+  -- The same for cooks.
+  cooked_bytes INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE projects (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  name_key BLOB NOT NULL UNIQUE
+  name_key BLOB NOT NULL UNIQUE,
+  revision INTEGER NOT NULL DEFAULT 0,
+  settings BLOB NOT NULL DEFAULT x''
 ) STRICT;
 
 -- AUTOINCREMENT, so that an ID is never reused.
@@ -19,7 +23,8 @@ CREATE TABLE assets (
   name TEXT NOT NULL,
   name_key BLOB NOT NULL UNIQUE,
   type INTEGER NOT NULL,
-  head INTEGER NOT NULL
+  head INTEGER NOT NULL,
+  developer INTEGER AS (substr(name_key, instr(name_key, x'2f'), 12) = CAST('/developers/' AS BLOB))
 ) STRICT;
 
 CREATE TABLE versions (
@@ -48,6 +53,17 @@ CREATE INDEX versions_by_likeness ON versions (likeness, extent) WHERE likeness 
 -- While a deferred reference is open, SQLite looks for rows that refer to each new version.
 CREATE INDEX versions_by_skeleton ON versions (skeleton_asset, skeleton_version);
 CREATE INDEX versions_by_mesh ON versions (mesh_asset, mesh_version);
+CREATE INDEX versions_by_digest ON versions (digest);
+
+-- What each asset's newest version pins.
+CREATE TABLE uses (
+  used_asset INTEGER NOT NULL,
+  asset INTEGER NOT NULL REFERENCES assets,
+  used_version INTEGER NOT NULL,
+  PRIMARY KEY (used_asset, asset, used_version)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX uses_by_asset ON uses (asset);
 
 CREATE TABLE blobs (
   -- A project, or 0 for previews and live IDs.
@@ -84,11 +100,23 @@ CREATE TABLE leases (
   temporary TEXT NOT NULL,
   digest BLOB NOT NULL,
   expire_time INTEGER NOT NULL,
+  -- The user who last showed that they have the blob, or 0 where there are no users.
+  owner INTEGER NOT NULL,
   PRIMARY KEY (temporary, digest)
 ) STRICT, WITHOUT ROWID;
 
-CREATE INDEX leases_by_digest ON leases (digest);
+CREATE INDEX leases_by_digest ON leases (digest, owner);
 CREATE INDEX leases_by_expiry ON leases (expire_time);
+
+-- Compressed clips. Any can be made again, so the oldest are removed when they take too much.
+CREATE TABLE cooks (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  -- A hash of all that it was made from.
+  recipe BLOB NOT NULL UNIQUE,
+  root_joint TEXT NOT NULL,
+  hash BLOB NOT NULL,
+  data BLOB NOT NULL
+) STRICT;
 
 -- The results of recent writes, so that a retry repeats the answer and not the write.
 CREATE TABLE requests (
@@ -111,3 +139,9 @@ BEGIN UPDATE store SET temporary_bytes = temporary_bytes + length(new.manifest);
 
 CREATE TRIGGER count_removed_temporary AFTER DELETE ON temporaries
 BEGIN UPDATE store SET temporary_bytes = temporary_bytes - length(old.manifest); END;
+
+CREATE TRIGGER count_new_cook AFTER INSERT ON cooks
+BEGIN UPDATE store SET cooked_bytes = cooked_bytes + length(new.data); END;
+
+CREATE TRIGGER count_removed_cook AFTER DELETE ON cooks
+BEGIN UPDATE store SET cooked_bytes = cooked_bytes - length(old.data); END;

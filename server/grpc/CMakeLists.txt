@@ -10,6 +10,6 @@ keyreel_library(health GENERATED SOURCES "${health}.cc" PUBLIC protobuf::libprot
 target_include_directories(keyreel_health SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 keyreel_library(grpc_server
-  SOURCES asset_service.cc grpc_server.cc transfer_service.cc
+  SOURCES grpc_server.cc services.cc
   PUBLIC keyreel_library
-  PRIVATE keyreel_health keyreel_stubs gRPC::grpc++_reflection spdlog::spdlog)
+  PRIVATE keyreel_health keyreel_log gRPC::grpc++ gRPC::grpc++_reflection)

@@ -6,11 +6,10 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
+#include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
-#include <spdlog/spdlog.h>
 
-#include "core/model/text.h"
 #include "core/platform/status.h"
 #include "grpc/health/v1/health.pb.h"
 #include "server/grpc/services.h"
@@ -18,15 +17,13 @@
 namespace keyreel {
 namespace {
 
-constexpr int kMaxThreads = 128;
-constexpr int kMaxMessageBytes = 64 << 20;
-// A client drops a status that is over 8 KiB, and gRPC writes a byte that is not ASCII as three.
-constexpr size_t kMaxErrorBytes = 2400;
+// With some to spare, for turning calls away.
+constexpr int kMaxThreads = Gate::kMostCalls + Gate::kMostTransfers + 32;
 constexpr auto kDrainTime = std::chrono::seconds(5);
 
-void Configure(grpc::ServerBuilder& builder) {
+void Configure(grpc::ServerBuilder& builder, const GrpcOptions& options) {
   builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxThreads));
-  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  builder.SetMaxReceiveMessageSize(options.max_request_bytes);
   // gRPC shares ports by default, which would hide a second server.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Frees the thread of a client that has vanished, and lets the SDK ping as often as it does.
@@ -36,26 +33,28 @@ void Configure(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
 }
 
-}  // namespace
-
-grpc::Status ToGrpc(const absl::Status& status) {
-  if (status.ok()) return grpc::Status::OK;
-  if (absl::IsDataLoss(status) || absl::IsInternal(status) || absl::IsResourceExhausted(status)) {
-    spdlog::error("{}", Printable(status.message()));
-  }
-  return {static_cast<grpc::StatusCode>(status.code()), Shortened(status.message(), kMaxErrorBytes)};
+std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const GrpcOptions& options) {
+  if (options.certificate.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions tls;
+  tls.pem_key_cert_pairs.push_back({options.private_key, options.certificate});
+  return grpc::SslServerCredentials(tls);
 }
 
+}  // namespace
+
 struct GrpcServer::Parts {
-  std::unique_ptr<grpc::Service> assets;
-  std::unique_ptr<grpc::Service> transfers;
+  StallGuard guard;
+  std::map<std::string, std::unique_ptr<grpc::Service>> services;
   std::unique_ptr<grpc::Server> server;
 };
 
-GrpcServer::GrpcServer(Library& library)
-    : library_(library), parts_(new Parts{NewAssetService(library), NewTransferService(library), nullptr}) {}
+GrpcServer::GrpcServer(Library& library, const GrpcOptions& options)
+    : library_(library), parts_(new Parts{StallGuard(options.stall_timeout)}) {
+  parts_->services = NewServices(library, parts_->guard);
+}
 
-absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Library& library, const std::string& host, int port) {
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Library& library, const std::string& host, int port,
+                                                              const GrpcOptions& options) {
   static std::once_flag plugins;
   std::call_once(plugins, [] {
     // Naming one of the health messages links them in, where reflection finds them.
@@ -63,29 +62,28 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Library& library, 
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   });
-  std::unique_ptr<GrpcServer> result(new GrpcServer(library));
+  std::unique_ptr<GrpcServer> result(new GrpcServer(library, options));
   Parts& parts = *result->parts_;
   const std::string address = absl::StrCat(host, ":", port);
   grpc::ServerBuilder builder;
-  Configure(builder);
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
-  builder.RegisterService(parts.assets.get()).RegisterService(parts.transfers.get());
+  Configure(builder, options);
+  builder.AddListeningPort(address, CredentialsFor(options), &port);
+  for (const auto& [name, service] : parts.services) builder.RegisterService(service.get());
   parts.server = builder.BuildAndStart();
   if (!parts.server) {
     return absl::FailedPreconditionError(absl::StrCat(
         "cannot listen on ", address,
         ": another server is using that port, or the address is not this machine's. Choose another with --listen."));
   }
-  for (const char* service : {"keyreel.v1.AssetService", "keyreel.v1.TransferService"}) {
-    parts.server->GetHealthCheckService()->SetServingStatus(service, true);
-  }
+  for (const auto& [name, service] : parts.services)
+    parts.server->GetHealthCheckService()->SetServingStatus(name, true);
   result->address_ = absl::StrCat(host, ":", port);
   return result;
 }
 
 GrpcServer::~GrpcServer() {
   if (!parts_->server) return;
-  library_.live_feed().Close();
+  library_.feeds().Close();
   parts_->server->Shutdown(std::chrono::system_clock::now() + kDrainTime);
 }
 

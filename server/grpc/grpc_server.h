@@ -8,11 +8,21 @@
 
 namespace keyreel {
 
+struct GrpcOptions {
+  // In PEM. Without them, nothing is encrypted.
+  std::string certificate;
+  std::string private_key;
+  int max_request_bytes = 64 << 20;
+  // How long an upload or download may wait for one message to come or go.
+  absl::Duration stall_timeout = absl::Minutes(2);
+};
+
 // Serves a library over gRPC, with health and reflection, until it is destroyed.
 class GrpcServer {
  public:
   // Port 0 picks a free one. A port that is in use is an error that names it.
-  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(Library& library, const std::string& host, int port);
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(Library& library, const std::string& host, int port,
+                                                           const GrpcOptions& options = {});
   GrpcServer(const GrpcServer&) = delete;
   GrpcServer& operator=(const GrpcServer&) = delete;
   // Ends the library's watches, and gives calls that are under way a few seconds to finish.
@@ -24,7 +34,7 @@ class GrpcServer {
  private:
   struct Parts;
 
-  explicit GrpcServer(Library& library);
+  GrpcServer(Library& library, const GrpcOptions& options);
 
   Library& library_;
   std::unique_ptr<Parts> parts_;

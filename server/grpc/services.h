@@ -1,29 +1,18 @@
-// The gRPC services: each handler translates and delegates.
+// The table of methods, as gRPC services.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <string>
 
 #include <grpcpp/impl/service_type.h>
-#include <grpcpp/support/status.h>
 
+#include "server/grpc/stall_guard.h"
 #include "server/library/library.h"
 
 namespace keyreel {
 
-std::unique_ptr<grpc::Service> NewAssetService(Library& library);
-std::unique_ptr<grpc::Service> NewTransferService(Library& library);
-
-// Also logs what is the server's fault, rather than the caller's.
-grpc::Status ToGrpc(const absl::Status& status);
-
-// What a handler gives when its stream can no longer be written.
-inline absl::Status Sent(bool written) { return written ? absl::OkStatus() : absl::CancelledError("the client left."); }
-
-template <typename Response>
-grpc::Status Reply(absl::StatusOr<Response> result, Response* response) {
-  if (!result.ok()) return ToGrpc(result.status());
-  *response = *std::move(result);
-  return grpc::Status::OK;
-}
+// By the services' full names. Each call passes the library's gate, and is logged.
+std::map<std::string, std::unique_ptr<grpc::Service>> NewServices(Library& library, StallGuard& guard);
 
 }  // namespace keyreel

@@ -1,5 +1,10 @@
 #include "server/library/check.h"
 
+#include <set>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "core/codec/blob.h"
 #include "core/model/manifest.h"
@@ -12,6 +17,7 @@ namespace {
 
 // Each page is read in a transaction of its own, so that a running server's log can still be folded in.
 constexpr int kPageRows = 100;
+constexpr size_t kMostFaults = 100000;
 
 void Note(const absl::Status& status, CheckReport& report) {
   if (!status.ok()) report.faults.emplace_back(status.message());
@@ -26,19 +32,30 @@ absl::Status CheckBlob(Transaction& transaction, const BlobRow& blob) {
   return absl::DataLossError(absl::StrCat("blob ", Hex(blob.digest), " is not what its row says."));
 }
 
-absl::Status CheckVersion(const Visit& visit, const std::string& id) {
-  KEYREEL_ASSIGN_OR_RETURN(const Resolved resolved, ResolveId(visit, id));
-  const v1::Manifest& manifest = resolved.response.manifest();
-  KEYREEL_RETURN_IF_ERROR(VerifyManifest(manifest, resolved.response.info()));
-  return ValidateShapes(manifest, [&](const v1::BlobRef& blob) { return resolved.blobs.at(blob.digest()).shape; });
+// By scope and digest.
+using BlobSet = absl::flat_hash_set<std::pair<int64_t, std::string>>;
+
+absl::Status CheckVersion(const Visit& visit, Pin pin, const BlobSet& damaged) {
+  KEYREEL_ASSIGN_OR_RETURN(const VersionRow row, GetVersion(visit.transaction, pin));
+  KEYREEL_ASSIGN_OR_RETURN(const Resolved resolved, ResolveRow(visit, row));
+  std::set<std::string> needed;
+  for (const auto& [digest, blob] : resolved.blobs) {
+    if (!damaged.empty() && damaged.contains({blob.scope, digest})) needed.insert(Hex(digest));
+  }
+  if (needed.empty()) return VerifyResolved(resolved);
+  return absl::DataLossError(absl::StrCat("it needs the damaged blob ", absl::StrJoin(needed, " and "), "."));
 }
 
-absl::Status CheckBlobs(Store& store, CheckReport& report) {
+absl::Status CheckBlobs(Store& store, BlobSet& damaged, CheckReport& report) {
   std::vector<BlobRow> page(1);
   while (!page.empty()) {
     KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, [&](Transaction& transaction) {
       KEYREEL_ASSIGN_OR_RETURN(page, ListBlobs(transaction, page.back(), kPageRows));
-      for (const BlobRow& blob : page) Note(CheckBlob(transaction, blob), report);
+      for (const BlobRow& blob : page) {
+        const absl::Status status = CheckBlob(transaction, blob);
+        if (!status.ok()) damaged.emplace(blob.scope, blob.digest);
+        Note(status, report);
+      }
       return absl::OkStatus();
     }));
     report.blobs += page.size();
@@ -46,16 +63,23 @@ absl::Status CheckBlobs(Store& store, CheckReport& report) {
   return absl::OkStatus();
 }
 
-absl::Status CheckAssets(Store& store, CheckReport& report) {
+absl::Status CheckAssets(Store& store, const BlobSet& damaged, CheckReport& report) {
+  const Caller caller = Caller::Operator();
+  Traces traces;
   std::vector<AssetRow> page(1);
   while (!page.empty()) {
     KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, [&](Transaction& transaction) {
       KEYREEL_ASSIGN_OR_RETURN(page, ListAssetRows(transaction, page.back().id, kPageRows));
       for (const AssetRow& asset : page) {
         for (uint32_t version = 1; version <= asset.head; ++version, ++report.versions) {
-          const absl::Status status = CheckVersion({transaction, store, absl::Now()}, VersionId(asset.id, version));
-          Note(About(absl::StrCat(asset.name, "@", version), status), report);
-          if (report.faults.size() > 1000) return absl::DataLossError("there is more damage than is listed.");
+          const absl::Status status =
+              CheckVersion({transaction, store, absl::Now(), caller, traces}, {asset.id, version}, damaged);
+          Note(About(absl::StrCat(asset.name, "@", version, " (", VersionId(asset.id, version),
+                                  asset.trashed ? ", in the trash)" : ")"),
+                     status),
+               report);
+          if (report.faults.size() > damaged.size() + kMostFaults)
+            return absl::DataLossError("there is more damage than is listed.");
         }
       }
       return absl::OkStatus();
@@ -67,6 +91,12 @@ absl::Status CheckAssets(Store& store, CheckReport& report) {
 
 }  // namespace
 
+absl::Status VerifyResolved(const Resolved& resolved) {
+  const v1::Manifest& manifest = resolved.response.manifest();
+  KEYREEL_RETURN_IF_ERROR(VerifyManifest(manifest, resolved.response.info()));
+  return ValidateShapes(manifest, [&](const v1::BlobRef& blob) { return resolved.blobs.at(blob.digest()).shape; });
+}
+
 CheckReport CheckStore(Store& store) {
   CheckReport report;
   absl::StatusOr<std::vector<std::string>> damage = store.database().FindDamage();
@@ -74,8 +104,9 @@ CheckReport CheckStore(Store& store) {
   if (damage.ok()) report.faults = *std::move(damage);
   // Paging through a broken index might never end.
   if (!report.faults.empty()) return report;
-  Note(CheckBlobs(store, report), report);
-  Note(CheckAssets(store, report), report);
+  BlobSet damaged;
+  Note(CheckBlobs(store, damaged, report), report);
+  Note(CheckAssets(store, damaged, report), report);
   return report;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "server/library/resolve.h"
 #include "server/store/store.h"
 
 namespace keyreel {
@@ -16,7 +17,11 @@ struct CheckReport {
   std::vector<std::string> faults;
 };
 
-// Verifies the database's structure, every blob's bytes and digest, and that every version can be fetched.
+// Verifies the database's structure, every blob's bytes and digest, and that every version can be fetched. Each
+// version that needs a damaged blob, through what it uses too, is a fault of its own.
 CheckReport CheckStore(Store& store);
+
+// That its manifest is valid and has its digest, and that each blob is what its place there needs.
+absl::Status VerifyResolved(const Resolved& resolved);
 
 }  // namespace keyreel

@@ -1,7 +1,8 @@
-// Keyreel's rules, free of any transport. The protos describe each call.
+// Keyreel's rules, free of any transport. methods.cc lists the calls, and the protos describe each.
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
@@ -9,7 +10,11 @@
 
 #include "absl/time/clock.h"
 #include "keyreel/v1/asset_service.pb.h"
-#include "server/library/live_feed.h"
+#include "keyreel/v1/fetch_service.pb.h"
+#include "server/library/cooking.h"
+#include "server/library/feeds.h"
+#include "server/library/gate.h"
+#include "server/library/reply_cache.h"
 #include "server/library/resolve.h"
 #include "server/library/spool.h"
 #include "server/store/store.h"
@@ -19,6 +24,12 @@ namespace keyreel {
 struct LibraryOptions {
   // The most that previews and live IDs may take together, in bytes.
   uint64_t preview_quota = uint64_t{4} << 30;
+  // The most that replies which are kept ready in memory may take, and cooked clips in the store.
+  uint64_t cache_bytes = uint64_t{512} << 20;
+  uint64_t cook_quota = uint64_t{4} << 30;
+  // The most that the blobs of unfinished uploads may take. One user's may take half.
+  uint64_t resume_quota = uint64_t{16} << 30;
+  CallLimits limits;
   std::function<absl::Time()> clock = absl::Now;
 };
 
@@ -27,41 +38,97 @@ class Library {
  public:
   Library(Store& store, LibraryOptions options);
 
+  // Each runs `rule`, which takes a Visit and gives an absl::StatusOr, in one transaction.
+  template <typename Rule>
+  auto Read(const Caller& caller, const Rule& rule) {
+    return Get(Database::Access::kRead, caller, rule);
+  }
+  template <typename Rule>
+  auto Write(const Caller& caller, const Rule& rule) {
+    return Get(Database::Access::kWrite, caller, rule);
+  }
+  // A write that is undone.
+  template <typename Rule>
+  auto Rehearse(const Caller& caller, const Rule& rule) {
+    return Get(Database::Access::kRehearse, caller, rule);
+  }
+  // For a day, a repeat with the same `request_id` gets the first one's message. `fingerprint` tells requests apart.
+  template <typename Rule>
+  auto WriteOnce(const Caller& caller, const std::string& request_id, const std::string& fingerprint,
+                 const Rule& rule) {
+    return Write(caller, [&](const Visit& visit) -> std::invoke_result_t<Rule, const Visit&> {
+      typename std::invoke_result_t<Rule, const Visit&>::value_type response;
+      absl::Status status = Once(visit, request_id, fingerprint, response, [&] {
+        auto result = rule(visit);
+        if (result.ok()) response.Swap(&*result);
+        return result.status();
+      });
+      if (!status.ok()) return status;
+      return response;
+    });
+  }
+
   // An upload has three steps: MissingBlobs, adding those to a spool, and Commit. This one refuses what is bound to
   // fail, so that nobody sends a gigabyte to hear of a conflict. It may be skipped by an upload that sends everything.
-  absl::StatusOr<std::vector<std::string>> MissingBlobs(const v1::Destination& destination,
-                                                        const v1::Manifest& manifest);
+  absl::StatusOr<std::vector<std::string>> MissingBlobs(const Caller& caller, const v1::Destination& destination,
+                                                        v1::Manifest manifest);
   std::unique_ptr<Spool> NewSpool() const;
   // Refuses a destination that is malformed, or that has no room for what is in the spool so far.
   absl::Status CheckDestination(const v1::Destination& destination, const Spool& spool) const;
-  absl::StatusOr<v1::Receipt> Commit(const v1::Destination& destination, v1::Manifest manifest, Spool& spool);
+  absl::StatusOr<v1::Receipt> Commit(const Caller& caller, const v1::Destination& destination, v1::Manifest manifest,
+                                     Spool& spool);
+  // The skeleton for a composition that is uploaded without one.
+  absl::StatusOr<v1::Skeleton> SkeletonFor(const Caller& caller, const v1::Destination& destination,
+                                           v1::Manifest manifest);
 
-  absl::StatusOr<Resolved> Resolve(absl::string_view id);
-  // `blob` is from Resolve.
-  absl::StatusOr<std::string> Read(const BlobRow& blob);
-  // Calls `send` with each blob that was asked for, outside any transaction.
-  absl::Status Pull(const v1::PullRequest& request, absl::FunctionRef<absl::Status(absl::string_view)> send);
+  // Without a platform, it has the source keys.
+  absl::StatusOr<Resolved> Resolve(const Caller& caller, absl::string_view id, const std::string& platform = "");
+  // `digest` is that of one of its blobs.
+  absl::StatusOr<std::string> BytesOf(const Resolved& resolved, const std::string& digest);
+  absl::StatusOr<FetchReplyPtr> Fetch(const Caller& caller, const v1::FetchRequest& request);
+  absl::StatusOr<std::vector<FetchReplyPtr>> FetchBatch(const Caller& caller, const v1::FetchBatchRequest& request);
 
-  absl::StatusOr<v1::DescribeResponse> Describe(const v1::DescribeRequest& request);
-  absl::StatusOr<v1::ListAssetsResponse> ListAssets(const v1::ListAssetsRequest& request);
-  absl::StatusOr<v1::ListVersionsResponse> ListVersions(const v1::ListVersionsRequest& request);
-  absl::StatusOr<v1::RenameResponse> Rename(const v1::RenameRequest& request);
-  absl::StatusOr<v1::RevertResponse> Revert(const v1::RevertRequest& request);
-
-  LiveFeed& live_feed() { return live_feed_; }
+  absl::Time now() const { return options_.clock(); }
+  const LibraryOptions& options() const { return options_; }
+  const std::filesystem::path& directory() const { return store_.directory(); }
+  Gate& gate() { return gate_; }
+  Feeds& feeds() { return feeds_; }
+  ReplyCache& replies() { return replies_; }
+  const Cookery& cookery() const { return cookery_; }
 
   // Removes what has expired. Call it now and then.
   absl::Status Sweep();
 
  private:
-  template <typename Work>
-  auto Transact(Database::Access access, const Work& work);
-  template <typename Work>
-  auto WriteOnce(const std::string& request_id, const std::string& fingerprint, const Work& work);
+  absl::Status Transact(Database::Access access, const Caller& caller,
+                        absl::FunctionRef<absl::Status(const Visit&)> work);
+
+  template <typename Rule>
+  std::invoke_result_t<Rule, const Visit&> Get(Database::Access access, const Caller& caller, const Rule& rule) {
+    std::invoke_result_t<Rule, const Visit&> result;
+    absl::Status status = Transact(access, caller, [&](const Visit& visit) {
+      result = rule(visit);
+      return result.status();
+    });
+    if (!status.ok()) return status;
+    return result;
+  }
+
+  // Fills `response` with an earlier answer, or else has `fill` do it and keeps that.
+  static absl::Status Once(const Visit& visit, const std::string& request_id, const std::string& fingerprint,
+                           google::protobuf::Message& response, absl::FunctionRef<absl::Status()> fill);
+
+  absl::StatusOr<Resolved> ResolveFor(const Caller& caller, absl::string_view id, const std::string& platform,
+                                      uint64_t key_bytes, absl::Duration patience);
+  absl::StatusOr<FetchReplyPtr> FetchWithin(const Caller& caller, const v1::FetchRequest& request,
+                                            absl::Duration patience);
 
   Store& store_;
   LibraryOptions options_;
-  LiveFeed live_feed_;
+  Gate gate_;
+  ReplyCache replies_;
+  Cookery cookery_;
+  Feeds feeds_;
 };
 
 }  // namespace keyreel

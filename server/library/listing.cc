@@ -2,47 +2,46 @@
 
 #include <algorithm>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "core/platform/status.h"
+#include "server/library/access.h"
+#include "server/library/links.h"
+#include "server/library/paging.h"
+#include "server/store/uses.h"
 
 namespace keyreel {
 namespace {
 
-// Well within what a client receives by default, however long the messages in the history are.
-constexpr size_t kPageBytes = size_t{2} << 20;
+auto Describer(const Visit& visit) {
+  return [&visit](const VersionRow& row) { return InfoOf(visit, row); };
+}
 
-uint32_t PageSize(uint32_t asked) { return asked == 0 ? 100 : std::min(asked, 1000U); }
-
-absl::Status BadToken() { return Invalid("the page token is not one that this server gave. Start again without it."); }
-
-// Moves rows into `page` until it is full, and gives the first that did not fit, if any.
-const VersionRow* FillPage(const Visit& visit, const std::vector<VersionRow>& rows, uint32_t size,
-                           google::protobuf::RepeatedPtrField<v1::VersionInfo>& page) {
-  size_t bytes = 0;
-  for (const VersionRow& row : rows) {
-    if (static_cast<uint32_t>(page.size()) == size || bytes > kPageBytes) return &row;
-    bytes += (*page.Add() = InfoOf(visit, row)).ByteSizeLong();
-  }
-  return nullptr;
+v1::Link LinkOf(v1::VersionInfo other_end, Pin pinned, uint32_t newest) {
+  v1::Link link;
+  *link.mutable_info() = std::move(other_end);
+  link.set_pinned(VersionId(pinned.asset, pinned.version));
+  link.set_newest_version(newest);
+  return link;
 }
 
 }  // namespace
 
+absl::StatusOr<v1::DescribeResponse> DescribeAsset(const Visit& visit, const v1::DescribeRequest& request) {
+  v1::DescribeResponse response;
+  KEYREEL_ASSIGN_OR_RETURN(*response.mutable_info(), DescribeId(visit, request.id()));
+  return response;
+}
+
 absl::StatusOr<v1::ListAssetsResponse> ListAssetPage(const Visit& visit, const v1::ListAssetsRequest& request) {
   const uint32_t size = PageSize(request.page_size());
-  HeadFilter filter{.type = request.type(), .limit = size + 1};
-  if (!request.folder().empty()) {
-    KEYREEL_ASSIGN_OR_RETURN(filter.folder, NormalizeFolder(request.folder()));
-  }
-  if (!request.page_token().empty() &&
-      !(absl::WebSafeBase64Unescape(request.page_token(), &filter.from) && NormalizeName(filter.from).ok())) {
-    return BadToken();
-  }
+  KEYREEL_ASSIGN_OR_RETURN(HeadFilter filter, FolderFilter(visit, request.folder(), size, request.page_token()));
+  filter.type = request.type();
+  filter.developers = request.developers() || InDeveloperFolders(request.folder());
   KEYREEL_ASSIGN_OR_RETURN(const std::vector<VersionRow> rows, ListHeads(visit.transaction, filter));
   v1::ListAssetsResponse response;
-  if (const VersionRow* next = FillPage(visit, rows, size, *response.mutable_assets())) {
-    response.set_next_page_token(absl::WebSafeBase64Escape(next->asset.name));
+  if (const VersionRow* next = FillPage(rows, size, *response.mutable_assets(), Describer(visit))) {
+    response.set_next_page_token(TokenForName(next->asset.name));
   }
   return response;
 }
@@ -54,8 +53,52 @@ absl::StatusOr<v1::ListVersionsResponse> ListVersionPage(const Visit& visit, con
   const uint32_t size = PageSize(request.page_size());
   KEYREEL_ASSIGN_OR_RETURN(const std::vector<VersionRow> rows, ListVersions(visit.transaction, from, size + 1));
   v1::ListVersionsResponse response;
-  if (const VersionRow* next = FillPage(visit, rows, size, *response.mutable_versions())) {
+  if (const VersionRow* next = FillPage(rows, size, *response.mutable_versions(), Describer(visit))) {
     response.set_next_page_token(absl::StrCat(next->version));
+  }
+  return response;
+}
+
+absl::StatusOr<v1::ListUsesResponse> ListUsesOf(const Visit& visit, const v1::ListUsesRequest& request) {
+  KEYREEL_ASSIGN_OR_RETURN(const VersionRow user, LookUpVersion(visit, request.id()));
+  KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest manifest, GetManifest(visit.transaction, user.pin()));
+  v1::ListUsesResponse response;
+  for (const Pin pin : PinsOf(user, manifest)) {
+    KEYREEL_ASSIGN_OR_RETURN(const VersionRow used, GetVersion(visit.transaction, pin));
+    // Of what the caller may not read, they get only the pin, which is part of what they may.
+    v1::VersionInfo bare;
+    bare.set_id(VersionId(pin.asset, pin.version));
+    *response.add_links() = visit.caller.RoleIn(used.asset.project) >= v1::ROLE_READER
+                                ? LinkOf(InfoOf(visit, used), pin, used.asset.head)
+                                : LinkOf(bare, pin, 0);
+  }
+  return response;
+}
+
+absl::StatusOr<v1::ListDependentsResponse> ListDependentPage(const Visit& visit,
+                                                             const v1::ListDependentsRequest& request) {
+  KEYREEL_ASSIGN_OR_RETURN(const AssetId id, ParseId(request.id()));
+  KEYREEL_ASSIGN_OR_RETURN(const VersionRow used, LookUpVersion(visit, id));
+  UseRow from;
+  const std::pair<absl::string_view, absl::string_view> token = absl::StrSplit(request.page_token(), '.');
+  if (!request.page_token().empty() &&
+      !(absl::SimpleAtoi(token.first, &from.asset) && absl::SimpleAtoi(token.second, &from.used_version))) {
+    return BadToken();
+  }
+  const uint32_t size = PageSize(request.page_size());
+  const Pin wanted{used.asset.id, NamesVersion(id) ? used.version : 0};
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<UseRow> uses, ListDependents(visit.transaction, wanted, from, size + 1));
+  v1::ListDependentsResponse response;
+  size_t bytes = 0;
+  for (const UseRow& use : uses) {
+    if (&use == uses.data() + std::min<size_t>(size, uses.size()) || bytes > kPageBytes) {
+      response.set_next_page_token(absl::StrCat(use.asset, ".", use.used_version));
+      break;
+    }
+    KEYREEL_ASSIGN_OR_RETURN(const VersionRow user, GetVersion(visit.transaction, {use.asset, 0}));
+    if (visit.caller.RoleIn(user.asset.project) < v1::ROLE_READER) continue;
+    *response.add_links() = LinkOf(InfoOf(visit, user), {used.asset.id, use.used_version}, used.asset.head);
+    bytes += response.links().rbegin()->ByteSizeLong();
   }
   return response;
 }

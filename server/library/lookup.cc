@@ -4,19 +4,34 @@
 #include "core/model/sha256.h"
 #include "core/model/text.h"
 #include "core/model/times.h"
+#include "core/model/words.h"
 #include "core/platform/status.h"
+#include "server/library/access.h"
+#include "server/store/trash.h"
 
 namespace keyreel {
 namespace {
 
 std::string IdOf(Pin pin) { return pin ? VersionId(pin.asset, pin.version) : ""; }
 
+absl::Status InTrash(absl::string_view what, absl::string_view id) {
+  return absl::NotFoundError(absl::StrCat(what, " is in the trash. Bring it back with keyreel restore ", id, "."));
+}
+
 absl::Status NoSuchAsset(const Visit& visit, const AssetId& id) {
   if (id.kind == AssetId::Kind::kNumber) {
+    KEYREEL_ASSIGN_OR_RETURN(const std::optional<int64_t> project, FindErased(visit.transaction, id.number));
+    if (project && visit.caller.RoleIn(*project) >= v1::ROLE_READER) {
+      return absl::NotFoundError(
+          absl::StrCat(id.ToString(), " was purged. Only a backup or an archive from before that has it."));
+    }
     return absl::NotFoundError(absl::StrCat(id.ToString(), " does not exist on this server. Check the ID."));
   }
+  KEYREEL_RETURN_IF_ERROR(RequireByName(visit, id.text, v1::ROLE_READER).status());
   KEYREEL_ASSIGN_OR_RETURN(const auto under, ListHeads(visit.transaction, {.folder = id.text, .limit = 1}));
   if (under.empty()) {
+    KEYREEL_ASSIGN_OR_RETURN(const auto trash, ListTrashRows(visit.transaction, {.folder = id.text, .limit = 1}));
+    if (!trash.empty()) return InTrash(Quoted(id.text), Quoted(id.text));
     return absl::NotFoundError(absl::StrCat("no asset is named ", Quoted(id.text), ". List the assets to find it."));
   }
   return absl::NotFoundError(
@@ -31,9 +46,12 @@ absl::StatusOr<VersionRow> LookUpVersion(const Visit& visit, const AssetId& id) 
                                                                ? FindHead(visit.transaction, id.text)
                                                                : FindVersion(visit.transaction, {id.number, 0}));
   if (!head) return NoSuchAsset(visit, id);
+  const std::string given = id.kind == AssetId::Kind::kName ? id.text : id.ToString();
+  KEYREEL_RETURN_IF_ERROR(Require(visit, head->asset.project, v1::ROLE_READER, given));
+  if (head->asset.trashed) return InTrash(absl::StrCat(given, " (", head->asset.name, ")"), VersionId(id.number, 0));
   if (!id.label.empty()) {
-    return absl::NotFoundError(
-        absl::StrCat(head->asset.name, " has no label ", Quoted(id.label), ". Give a version's number instead."));
+    KEYREEL_ASSIGN_OR_RETURN(const LabelRow label, LookUpLabel(visit, head->asset, id.label));
+    return GetVersion(visit.transaction, {head->asset.id, label.version});
   }
   if (id.version > head->version) {
     return absl::NotFoundError(
@@ -53,6 +71,17 @@ absl::StatusOr<TemporaryRow> LookUpTemporary(const Visit& visit, const AssetId& 
   if (row) return *std::move(row);
   return absl::NotFoundError(
       absl::StrCat(id.ToString(), " has expired, or was never on this server. Ask its owner to register it again."));
+}
+
+absl::StatusOr<LabelRow> LookUpLabel(const Visit& visit, const AssetRow& asset, absl::string_view label) {
+  KEYREEL_ASSIGN_OR_RETURN(std::optional<LabelRow> row, FindLabel(visit.transaction, asset.id, label));
+  if (row) return *std::move(row);
+  return absl::NotFoundError(
+      absl::StrCat(asset.name, " has no label ", Quoted(label), ". List its labels to see those it has."));
+}
+
+std::string WhoAndWhen(const Visit& visit, const std::string& user, absl::Time time) {
+  return absl::StrCat(user, user.empty() ? "" : ", ", FormatSpan(visit.now - time), " ago");
 }
 
 v1::VersionInfo InfoOf(const Visit& visit, const VersionRow& row) {

@@ -8,13 +8,15 @@
 #include "core/model/messages.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/bind.h"
+#include "server/library/access.h"
+#include "server/library/dependencies.h"
 
 namespace keyreel {
 namespace {
 
 absl::StatusOr<Rig> GetRig(const Visit& visit, Pin pin) {
   Rig rig;
-  KEYREEL_ASSIGN_OR_RETURN(rig.row, GetVersion(visit.transaction, pin));
+  KEYREEL_ASSIGN_OR_RETURN(rig.row, GetUsed(visit, pin));
   KEYREEL_ASSIGN_OR_RETURN(rig.skeleton, GetSkeleton(visit.transaction, rig.row.pin()));
   return rig;
 }
@@ -59,19 +61,17 @@ absl::Status BindKeys(const Visit& visit, int64_t project, const Skeleton& to, S
 }
 
 absl::Status AddRestTracks(const Skeleton& from, const Skeleton& to, Spool& spool, v1::ClipManifest& clip) {
-  std::map<TrackTarget, std::string> digests;
-  for (const v1::TrackRef& track : clip.tracks()) digests[{track.joint(), track.channel()}] = track.blob().digest();
-  for (const auto& [target, track] : RestTracks(from, to)) {
-    if (digests.contains(target)) continue;
-    KEYREEL_ASSIGN_OR_RETURN(digests[target], spool.Add(track));
+  std::map<TrackTarget, TrackPtr> lacking = RestTracks(from, to);
+  for (const v1::TrackRef& track : clip.tracks()) {
+    if (track.layer().empty()) lacking.erase({track.joint(), track.channel()});
   }
-  clip.clear_tracks();
-  for (const auto& [target, digest] : digests) {
+  for (const auto& [target, rest] : lacking) {
     v1::TrackRef& track = *clip.add_tracks();
     track.set_joint(target.joint);
     track.set_channel(target.channel);
-    track.mutable_blob()->set_digest(digest);
+    KEYREEL_ASSIGN_OR_RETURN(*track.mutable_blob()->mutable_digest(), spool.Add(rest));
   }
+  SortTracks(clip);
   PinJoints(to, clip);
   return absl::OkStatus();
 }
@@ -92,8 +92,19 @@ absl::StatusOr<Rig> GetCaughtUpRig(const Visit& visit, Pin pinned) {
     rig.skeleton.joints.push_back(std::move(joint));
   }
   rig.skeleton.sockets = newest.skeleton.sockets;
+  rig.skeleton.settings = newest.skeleton.settings;
   rig.row = newest.row;
   return rig;
+}
+
+absl::StatusOr<StoredRig> GetCaughtUpMessage(const Visit& visit, Pin pinned) {
+  KEYREEL_ASSIGN_OR_RETURN(VersionRow row, GetUsed(visit, pinned));
+  if (row.version != row.asset.head) {
+    KEYREEL_ASSIGN_OR_RETURN(Rig rig, GetCaughtUpRig(visit, pinned));
+    return StoredRig{std::move(rig.row), ToMessage(rig.skeleton)};
+  }
+  KEYREEL_ASSIGN_OR_RETURN(v1::Manifest stored, GetManifest(visit.transaction, pinned));
+  return StoredRig{std::move(row), std::move(*stored.mutable_skeleton()->mutable_skeleton())};
 }
 
 absl::Status ForgetLaterJoints(const Visit& visit, Pin pinned, Skeleton& uploaded, v1::Manifest& manifest) {
@@ -102,10 +113,13 @@ absl::Status ForgetLaterJoints(const Visit& visit, Pin pinned, Skeleton& uploade
   KEYREEL_ASSIGN_OR_RETURN(const Rig fetched, GetCaughtUpRig(visit, pinned));
   if (uploaded != fetched.skeleton) return absl::OkStatus();
   original.sockets.clear();
+  original.settings.Clear();
   v1::Manifest without = manifest;
   *without.mutable_skeleton()->mutable_skeleton() = ToMessage(original);
   PinJoints(original, *without.mutable_clip());
-  if (ValidateOutline(without).ok()) {
+  // What it refers to may be on the later joints.
+  v1::Manifest whole = without;
+  if (AddDependencies(visit, whole).ok() && ValidateOutline(whole).ok()) {
     uploaded = std::move(original);
     manifest = std::move(without);
   }

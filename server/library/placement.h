@@ -14,9 +14,16 @@ struct Rig {
   Skeleton skeleton;
 };
 
-// The pinned joints and rest pose, with the sockets of the newest version and the joints that were added since, if that
-// version still has all of them, at about the same size. `row` is the version that supplied those.
+// The pinned joints and rest pose, with the sockets and settings of the newest version and the joints that were added
+// since, if that version still has all of them, at about the same size. `row` is the version that supplied those.
 absl::StatusOr<Rig> GetCaughtUpRig(const Visit& visit, Pin pinned);
+
+// The same as a message, which is quicker.
+struct StoredRig {
+  VersionRow row;
+  v1::Skeleton skeleton;
+};
+absl::StatusOr<StoredRig> GetCaughtUpMessage(const Visit& visit, Pin pinned);
 
 // If a clip comes back with just the joints that GetCaughtUpRig gave it, and uses none of the later ones, takes those
 // off `uploaded` and `manifest` again, so that fetching and uploading it changes nothing.

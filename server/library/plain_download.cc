@@ -21,7 +21,7 @@ class Download {
   Download(Library& library, const Resolved& resolved, Send send)
       : library_(library), resolved_(resolved), send_(send) {}
 
-  absl::Status Run(const v1::Manifest& manifest, bool as_keyframes) {
+  absl::Status Run(const v1::Manifest& manifest, bool as_keyframes, bool dependencies) {
     as_keyframes = as_keyframes && manifest.has_clip();
     std::vector<Keyframe> keyframes;
     if (as_keyframes) {
@@ -35,12 +35,28 @@ class Download {
       KEYREEL_ASSIGN_OR_RETURN(*piece.add_keyframes(), ToMessage(keyframe));
       KEYREEL_RETURN_IF_ERROR(Add(piece));
     }
-    return send_(message_);
+    KEYREEL_RETURN_IF_ERROR(send_(std::exchange(message_, {})));
+    for (const v1::DependencyManifest& part : manifest.dependencies()) {
+      if (dependencies) KEYREEL_RETURN_IF_ERROR(SendDependency(part, manifest.skeleton().skeleton()));
+    }
+    return absl::OkStatus();
   }
 
  private:
+  absl::Status SendDependency(const v1::DependencyManifest& part, const v1::Skeleton& shared) {
+    dependency_ = &part.reference();
+    *message_.mutable_dependency() = *dependency_;
+    v1::Content& content = *message_.mutable_content();
+    *content.mutable_skeleton() = part.has_skeleton() ? part.skeleton() : shared;
+    if (part.has_clip()) *content.mutable_clip() = part.clip().outline();
+    if (part.has_composition()) *content.mutable_composition() = part.composition().composition();
+    bytes_ = message_.ByteSizeLong();
+    KEYREEL_RETURN_IF_ERROR(AddTracks(part.clip()));
+    return send_(std::exchange(message_, {}));
+  }
+
   absl::StatusOr<Payload> Load(const v1::BlobRef& blob) const {
-    KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, library_.Read(resolved_.blobs.at(blob.digest())));
+    KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, library_.BytesOf(resolved_, blob.digest()));
     return DecodeBlob(bytes);
   }
 
@@ -52,7 +68,9 @@ class Download {
   }
 
   absl::StatusOr<std::vector<Keyframe>> LoadKeyframes(v1::Manifest manifest) {
+    if (manifest.clip().has_compressed()) return Invalid("a cooked clip has no Keyframes. Ask for no platform.");
     RemoveMesh(manifest);
+    manifest.clear_dependencies();
     uint64_t bytes = 0;
     for (const v1::BlobRef* blob : BlobRefs(manifest)) bytes += resolved_.blobs.at(blob->digest()).shape.decoded_bytes;
     if (bytes > kMaxBytesAsKeyframes) {
@@ -77,7 +95,9 @@ class Download {
       mesh.clear_images();
     }
     if (manifest.has_clip()) *content.mutable_clip() = manifest.clip().outline();
+    if (manifest.has_composition()) *content.mutable_composition() = manifest.composition().composition();
     if (as_keyframes) {
+      content.mutable_clip()->clear_layers();
       content.mutable_clip()->clear_events();
       content.mutable_clip()->clear_keyframes();
     }
@@ -88,6 +108,7 @@ class Download {
     const size_t bytes = piece.ByteSizeLong();
     if (bytes_ + bytes > kMessageBytes) {
       KEYREEL_RETURN_IF_ERROR(send_(std::exchange(message_, {})));
+      if (dependency_ != nullptr) *message_.mutable_dependency() = *dependency_;
       bytes_ = 0;
     }
     bytes_ += bytes;
@@ -113,13 +134,25 @@ class Download {
     return absl::OkStatus();
   }
 
+  absl::Status AddCompressed(const v1::BlobRef& blob) {
+    KEYREEL_ASSIGN_OR_RETURN(const ImagePtr stream, LoadAs<ImagePtr>(blob));
+    for (size_t offset = 0; offset < stream->size(); offset += kMessageBytes) {
+      v1::Content piece;
+      piece.add_compressed(stream->substr(offset, kMessageBytes));
+      KEYREEL_RETURN_IF_ERROR(Add(piece));
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status AddTracks(const v1::ClipManifest& clip) {
+    if (clip.has_compressed()) return AddCompressed(clip.compressed());
     for (const v1::TrackRef& ref : clip.tracks()) {
       KEYREEL_ASSIGN_OR_RETURN(const TrackPtr keys, LoadAs<TrackPtr>(ref.blob()));
       v1::Content piece;
       v1::Track& track = *piece.mutable_clip()->add_tracks();
       track.set_joint(ref.joint());
       track.set_channel(ref.channel());
+      track.set_layer(ref.layer());
       *track.mutable_keys() = ToMessage(*keys);
       KEYREEL_RETURN_IF_ERROR(Add(piece));
     }
@@ -140,18 +173,20 @@ class Download {
   Send send_;
   v1::GetResponse message_;
   size_t bytes_ = 0;
+  // The one that is being sent, if any.
+  const v1::Reference* dependency_ = nullptr;
 };
 
 }  // namespace
 
-absl::Status PlainDownload(Library& library, const v1::GetRequest& request,
+absl::Status PlainDownload(Library& library, const Caller& caller, const v1::GetRequest& request,
                            absl::FunctionRef<absl::Status(const v1::GetResponse&)> send) {
-  KEYREEL_ASSIGN_OR_RETURN(Resolved resolved, library.Resolve(request.id()));
+  KEYREEL_ASSIGN_OR_RETURN(Resolved resolved, library.Resolve(caller, request.id(), request.platform()));
   v1::Manifest& manifest = *resolved.response.mutable_manifest();
-  KEYREEL_RETURN_IF_ERROR(VerifyManifest(manifest, resolved.response.info()));
+  KEYREEL_RETURN_IF_ERROR(VerifyManifest(resolved.response));
   manifest.clear_sources();
   if (request.omit_mesh()) RemoveMesh(manifest);
-  return Download(library, resolved, send).Run(manifest, request.as_keyframes());
+  return Download(library, resolved, send).Run(manifest, request.as_keyframes(), request.dependencies());
 }
 
 }  // namespace keyreel

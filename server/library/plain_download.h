@@ -6,7 +6,7 @@
 namespace keyreel {
 
 // Gives content in plain messages. Unless Keyframes are asked for, it holds one decoded blob at a time.
-absl::Status PlainDownload(Library& library, const v1::GetRequest& request,
+absl::Status PlainDownload(Library& library, const Caller& caller, const v1::GetRequest& request,
                            absl::FunctionRef<absl::Status(const v1::GetResponse&)> send);
 
 }  // namespace keyreel

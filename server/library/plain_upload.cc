@@ -8,6 +8,7 @@
 #include "core/model/manifest.h"
 #include "core/model/message_rules.h"
 #include "core/model/messages.h"
+#include "core/model/settings_rules.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -44,6 +45,12 @@ absl::Status PlainUpload::Add(v1::UploadRequest request) {
   if (content.has_clip()) KEYREEL_RETURN_IF_ERROR(AddClip(*content.mutable_clip()));
   KEYREEL_RETURN_IF_ERROR(ValidateMessage(request));
   if (content.has_skeleton()) manifest_.mutable_skeleton()->mutable_skeleton()->MergeFrom(content.skeleton());
+  if (!content.compressed().empty())
+    return Invalid("only source keys are uploaded. Give tracks, not a compressed clip.");
+  if (content.has_composition()) {
+    if (manifest_.has_composition()) return Invalid("the upload has two compositions. Send it whole, in one message.");
+    *manifest_.mutable_composition()->mutable_composition() = content.composition();
+  }
   for (const v1::Keyframe& keyframe : content.keyframes()) {
     keyframe_bytes_ += keyframe.ByteSizeLong() + sizeof(Keyframe);
     KEYREEL_RETURN_IF_ERROR(CheckSize(keyframe_bytes_, kMaxKeyframeBytes, "the list of Keyframes"));
@@ -93,8 +100,10 @@ absl::Status PlainUpload::AddClip(v1::Clip& piece) {
     v1::TrackRef& added = *clip.add_tracks();
     added.set_joint(track.joint());
     added.set_channel(track.channel());
-    KEYREEL_RETURN_IF_ERROR(About(Describe({track.joint(), track.channel()}),
-                                  AddKeys(track.keys(), WidthOf(track.channel()), *added.mutable_blob())));
+    added.set_layer(track.layer());
+    KEYREEL_RETURN_IF_ERROR(
+        About(Describe({track.joint(), track.channel()}),
+              AddKeys(track.keys(), WidthOf(track.channel()), track.layer().empty(), *added.mutable_blob())));
     KEYREEL_RETURN_IF_ERROR(ValidateMessage(track));
   }
   for (const v1::Curve& curve : curves) {
@@ -103,15 +112,15 @@ absl::Status PlainUpload::AddClip(v1::Clip& piece) {
     added.set_name(curve.name());
     added.set_kind(curve.kind());
     KEYREEL_RETURN_IF_ERROR(
-        About("curve " + Quoted(curve.name()), AddKeys(curve.keys(), kCurveWidth, *added.mutable_blob())));
+        About("curve " + Quoted(curve.name()), AddKeys(curve.keys(), kCurveWidth, true, *added.mutable_blob())));
     KEYREEL_RETURN_IF_ERROR(ValidateMessage(curve));
   }
   return absl::OkStatus();
 }
 
-absl::Status PlainUpload::AddKeys(const v1::Keys& keys, int width, v1::BlobRef& blob) {
+absl::Status PlainUpload::AddKeys(const v1::Keys& keys, int width, bool sets_length, v1::BlobRef& blob) {
   KEYREEL_ASSIGN_OR_RETURN(const TrackPtr track, FromMessage(keys, width, FrameRateOf(manifest_.clip().outline())));
-  last_key_time_ = std::max(last_key_time_, track->times().back());
+  if (sets_length) last_key_time_ = std::max(last_key_time_, track->times().back());
   KEYREEL_ASSIGN_OR_RETURN(*blob.mutable_digest(), spool_->Add(track));
   return absl::OkStatus();
 }
@@ -141,7 +150,7 @@ absl::Status PlainUpload::BuildFromKeyframes(std::vector<std::string>& warnings)
 absl::Status PlainUpload::CompleteClip() {
   KEYREEL_ASSIGN_OR_RETURN(const Skeleton skeleton, FromMessage(manifest_.skeleton().skeleton()));
   v1::ClipManifest& clip = *manifest_.mutable_clip();
-  SortBy(*clip.mutable_tracks(), [](const v1::TrackRef& it) { return TrackTarget{it.joint(), it.channel()}; });
+  SortTracks(clip);
   SortBy(*clip.mutable_curves(), [](const v1::CurveRef& it) { return absl::string_view(it.name()); });
   SortBy(*clip.mutable_outline()->mutable_events(), [](const v1::Event& it) { return it.time(); });
   Clip outline = FromOutline(clip.outline());
@@ -153,13 +162,27 @@ absl::Status PlainUpload::CompleteClip() {
   return absl::OkStatus();
 }
 
+absl::Status PlainUpload::CompleteComposition() {
+  v1::Composition& composition = *manifest_.mutable_composition()->mutable_composition();
+  KEYREEL_RETURN_IF_ERROR(ValidateChoices(composition));
+  SortBy(*composition.mutable_events(), [](const v1::Event& it) { return it.time(); });
+  if (!manifest_.has_skeleton()) {
+    KEYREEL_ASSIGN_OR_RETURN(v1::Skeleton used, library_.SkeletonFor(caller_, *destination_, manifest_));
+    *manifest_.mutable_skeleton()->mutable_skeleton() = std::move(used);
+  }
+  KEYREEL_ASSIGN_OR_RETURN(const Skeleton skeleton, FromMessage(manifest_.skeleton().skeleton()));
+  PinJoints(skeleton, *manifest_.mutable_composition());
+  return absl::OkStatus();
+}
+
 absl::StatusOr<v1::Receipt> PlainUpload::Finish() {
   if (!ended_) return Invalid("the upload ended before its last message, or one was unreadable. Nothing was stored.");
   manifest_.set_format_version(kManifestVersion);
   std::vector<std::string> warnings;
   if (!keyframes_.empty()) KEYREEL_RETURN_IF_ERROR(BuildFromKeyframes(warnings));
   if (manifest_.has_clip()) KEYREEL_RETURN_IF_ERROR(CompleteClip());
-  KEYREEL_ASSIGN_OR_RETURN(v1::Receipt receipt, library_.Commit(*destination_, std::move(manifest_), *spool_));
+  if (manifest_.has_composition()) KEYREEL_RETURN_IF_ERROR(CompleteComposition());
+  KEYREEL_ASSIGN_OR_RETURN(v1::Receipt receipt, library_.Commit(caller_, *destination_, std::move(manifest_), *spool_));
   receipt.mutable_warnings()->Add(warnings.begin(), warnings.end());
   return receipt;
 }

@@ -13,7 +13,8 @@ namespace keyreel {
 // An upload in plain messages. Each track, geometry and image is coded and spooled as it arrives.
 class PlainUpload {
  public:
-  explicit PlainUpload(Library& library) : library_(library), spool_(library.NewSpool()) {}
+  PlainUpload(Library& library, const Caller& caller)
+      : library_(library), caller_(caller), spool_(library.NewSpool()) {}
 
   absl::Status Add(v1::UploadRequest request);
   absl::StatusOr<v1::Receipt> Finish();
@@ -21,11 +22,13 @@ class PlainUpload {
  private:
   absl::Status AddMesh(v1::Mesh& piece);
   absl::Status AddClip(v1::Clip& piece);
-  absl::Status AddKeys(const v1::Keys& keys, int width, v1::BlobRef& blob);
+  absl::Status AddKeys(const v1::Keys& keys, int width, bool sets_length, v1::BlobRef& blob);
   absl::Status BuildFromKeyframes(std::vector<std::string>& warnings);
   absl::Status CompleteClip();
+  absl::Status CompleteComposition();
 
   Library& library_;
+  const Caller& caller_;
   std::unique_ptr<Spool> spool_;
   std::optional<v1::Destination> destination_;
   bool ended_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/edit/build.h"
+#include "core/model/dependency_rules.h"
 #include "core/model/digests.h"
 #include "core/model/manifest.h"
 #include "core/model/mesh_rules.h"
@@ -11,9 +12,17 @@
 #include "core/model/words.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/bind.h"
+#include "keyreel/model/references.h"
+#include "server/library/access.h"
+#include "server/library/dependencies.h"
 #include "server/library/inheritance.h"
+#include "server/library/links.h"
 #include "server/library/placement.h"
+#include "server/library/project_settings.h"
+#include "server/library/reconcile.h"
 #include "server/library/version_writer.h"
+#include "server/store/projects.h"
+#include "server/store/trash.h"
 
 namespace keyreel {
 namespace {
@@ -30,19 +39,25 @@ class Publisher {
         request_(request),
         manifest_(std::move(manifest)),
         spool_(spool),
-        writer_(visit, request.provenance(), request.dry_run() ? nullptr : &spool) {}
+        writer_(visit, provenance_, request.dry_run() ? nullptr : &spool) {}
 
-  absl::StatusOr<v1::Receipt> Run() {
+  absl::StatusOr<v1::Receipt> Run(const std::optional<VersionRow>& ancestor) {
     KEYREEL_ASSIGN_OR_RETURN(uploaded_, FromMessage(manifest_.skeleton().skeleton()));
     KEYREEL_RETURN_IF_ERROR(FindAsset());
-    KEYREEL_RETURN_IF_ERROR(FindBase());
+    KEYREEL_RETURN_IF_ERROR(MendBlobs());
+    KEYREEL_ASSIGN_OR_RETURN(lineage_, FindLineage(visit_, request_, asset_, previous_, ancestor));
+    provenance_ = ProvenanceFor(request_, lineage_, ancestor.has_value());
+    KEYREEL_RETURN_IF_ERROR(PinReferences(visit_, asset_.project, manifest_));
     if (asset_.type == v1::ASSET_TYPE_SKELETON) {
       KEYREEL_RETURN_IF_ERROR(PublishSkeleton());
     } else {
       KEYREEL_RETURN_IF_ERROR(ChooseRig());
-      KEYREEL_RETURN_IF_ERROR(asset_.type == v1::ASSET_TYPE_MESH ? PublishMesh() : PublishClip());
+      KEYREEL_RETURN_IF_ERROR(manifest_.has_clip()          ? PublishClip()
+                              : manifest_.has_composition() ? PublishComposition()
+                                                            : PublishMesh());
       KEYREEL_RETURN_IF_ERROR(FinishRig());
     }
+    KEYREEL_RETURN_IF_ERROR(WarnOfTrash());
     if (request_.dry_run() && receipt_.outcome() != v1::OUTCOME_UNCHANGED) HideUnmadeIds();
     return std::move(receipt_);
   }
@@ -59,6 +74,7 @@ class Publisher {
     const v1::AssetType type = TypeOf(manifest_);
     if (id.kind == AssetId::Kind::kName) {
       KEYREEL_ASSIGN_OR_RETURN(const std::string name, NormalizeName(id.text));
+      KEYREEL_RETURN_IF_ERROR(RequireNameWritable(visit_, name));
       KEYREEL_ASSIGN_OR_RETURN(previous_, FindHead(transaction(), name));
       if (!previous_) {
         KEYREEL_ASSIGN_OR_RETURN(asset_, AddAsset(transaction(), name, type));
@@ -68,26 +84,21 @@ class Publisher {
       KEYREEL_ASSIGN_OR_RETURN(previous_, LookUpVersion(visit_, id));
     }
     asset_ = previous_->asset;
+    KEYREEL_RETURN_IF_ERROR(RequireWritable(visit_, asset_));
     // A skeleton is fetched with its default mesh, so it comes back with one.
     if (asset_.type == type || (asset_.type == v1::ASSET_TYPE_SKELETON && type == v1::ASSET_TYPE_MESH)) {
       return absl::OkStatus();
     }
-    return absl::AlreadyExistsError(absl::StrCat(asset_.name, " is a ", EnumWord(asset_.type), ", and this is a ",
-                                                 EnumWord(type), ". Upload it under another name."));
+    return absl::AlreadyExistsError(absl::StrCat(asset_.name, " is ", TypeWords(asset_.type), ", and this is ",
+                                                 TypeWords(type), ". Upload it under another name."));
   }
 
-  absl::Status FindBase() {
-    if (request_.base().empty()) return absl::OkStatus();
-    KEYREEL_ASSIGN_OR_RETURN(const AssetId id, ParseId(request_.base()));
-    if (id.version == 0 && id.label.empty()) {
-      return Invalid("the base ", Quoted(request_.base()),
-                     " names no version. Give the one that you started from, as in ", asset_.name, "@3.");
-    }
-    KEYREEL_ASSIGN_OR_RETURN(const VersionRow base, LookUpVersion(visit_, id));
-    if (base.asset.id != asset_.id) {
-      return Invalid("the base ", id.ToString(), " is a version of ", base.asset.name, ", not of ", asset_.name, ".");
-    }
-    base_version_ = base.version;
+  absl::Status MendBlobs() {
+    KEYREEL_ASSIGN_OR_RETURN(const int mended, spool_.Mend(transaction(), asset_.project));
+    if (mended == 0 || request_.dry_run()) return absl::OkStatus();
+    visit_.traces.any_asset = true;
+    receipt_.add_warnings(absl::StrCat("it mended ", Counted(mended, "damaged blob"),
+                                       " in the store. Have keyreel-server check run for others."));
     return absl::OkStatus();
   }
 
@@ -100,21 +111,39 @@ class Publisher {
     return absl::OkStatus();
   }
 
+  // A kept file stays with the versions that still come from it.
+  absl::Status ChooseSources(v1::Manifest& version) const {
+    *version.mutable_sources() = manifest_.sources();
+    const std::string& digest = request_.provenance().source_digest();
+    if (!version.sources().empty() || !previous_ || digest.empty() || previous_->provenance.source_digest() != digest) {
+      return absl::OkStatus();
+    }
+    KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest before, GetManifest(transaction(), previous_->pin()));
+    *version.mutable_sources() = before.sources();
+    return absl::OkStatus();
+  }
+
+  // A fork or a file that lost its conflicts would bring them again, unless a version says that it was merged.
+  bool RecordsChoice() const {
+    if (request_.theirs().empty()) return false;
+    if (lineage_.imported) return lineage_.imported->provenance.source_digest() != provenance_.source_digest();
+    const Pin origin = PinOf(provenance_.origin());
+    return lineage_.merges && origin && origin.asset != asset_.id;
+  }
+
   // Makes the draft the asset's newest version, unless that would change nothing.
   absl::StatusOr<VersionRow> Conclude(Draft draft) {
     VersionRow row;
-    if (previous_ && SameContent(*previous_, draft.row)) {
+    KEYREEL_ASSIGN_OR_RETURN(const bool same, previous_ ? SameContent(transaction(), *previous_, draft) : false);
+    if (same && !RecordsChoice()) {
       row = *previous_;
       receipt_.set_outcome(v1::OUTCOME_UNCHANGED);
       KEYREEL_RETURN_IF_ERROR(KeepSourcesOfUnchanged(row));
-    } else if (base_version_ != 0 && base_version_ != previous_->version) {
-      const std::string& author = previous_->provenance.author();
-      return absl::AbortedError(
-          absl::StrCat(asset_.name, " is at version ", previous_->version, " (", author, author.empty() ? "" : ", ",
-                       FormatSpan(visit_.now - previous_->create_time), " ago), but your edit started from version ",
-                       base_version_, ". Get the newest and redo the edit, or upload without a base to replace it."));
     } else {
-      *draft.manifest.mutable_sources() = manifest_.sources();
+      if (same)
+        receipt_.add_notes("its content is as before. The new version records the choice, so that it stays settled.");
+      KEYREEL_RETURN_IF_ERROR(CheckReplacement(visit_, request_, lineage_, writer_.author(), receipt_));
+      KEYREEL_RETURN_IF_ERROR(ChooseSources(draft.manifest));
       KEYREEL_ASSIGN_OR_RETURN(row, writer_.Add(std::move(draft)));
       receipt_.set_outcome(previous_ ? v1::OUTCOME_CHANGED : v1::OUTCOME_NEW);
     }
@@ -134,9 +163,14 @@ class Publisher {
     }
     std::optional<Rig> found;
     if (request_.skeleton().empty()) {
-      const bool needs_rest = !manifest_.has_clip() || manifest_.clip().outline().tracks_start_at_first_key();
-      KEYREEL_ASSIGN_OR_RETURN(
-          found, FindRig(visit_, asset_.project, uploaded_, inherits() ? previous_->skeleton : Pin{}, needs_rest));
+      const bool needs_rest =
+          manifest_.has_clip() ? manifest_.clip().outline().tracks_start_at_first_key() : !manifest_.has_composition();
+      Pin likely = inherits() ? previous_->skeleton : Pin{};
+      if (manifest_.has_composition()) {
+        KEYREEL_ASSIGN_OR_RETURN(const Pin used, LargestSkeletonUsed(visit_, manifest_));
+        if (used) likely = used;
+      }
+      KEYREEL_ASSIGN_OR_RETURN(found, FindRig(visit_, asset_.project, uploaded_, likely, needs_rest));
     } else {
       KEYREEL_ASSIGN_OR_RETURN(found, RequireRig(visit_, request_.skeleton(), uploaded_));
     }
@@ -166,12 +200,25 @@ class Publisher {
                                          head.asset.name, ". Upload the skeleton to that name to change them."));
       break;
     }
+    if (const std::string settings = uploaded_.settings.SerializeAsString();
+        !settings.empty() && settings != newest.settings.SerializeAsString()) {
+      receipt_.add_warnings(absl::StrCat("its skeleton's settings were not stored, as they belong to ", head.asset.name,
+                                         ". Set them there."));
+    }
     const bool offers_default =
-        mesh != nullptr && manifest_.has_mesh() && head.asset.project == asset_.project &&
+        mesh != nullptr && manifest_.has_mesh() && head.asset.project == asset_.project && !head.asset.trashed &&
         receipt_.outcome() != v1::OUTCOME_UNCHANGED &&
         (!head.mesh || (head.mesh.asset == mesh->asset.id && head.mesh.version < mesh->version));
     if (!offers_default || !CheckFit(uploaded_, newest).ok() || !SameRest(uploaded_, newest)) return absl::OkStatus();
+    if (LockedOutOf(head.asset, "its mesh did not become the skeleton's default")) return absl::OkStatus();
     return writer_.Add(DraftSkeleton(head.asset, newest, mesh)).status();
+  }
+
+  // Whether another user's lock keeps this upload from changing a skeleton or mesh. If so, warns of `result`.
+  bool LockedOutOf(const AssetRow& helper, absl::string_view result) {
+    const absl::Status status = RequireWritable(visit_, helper);
+    if (absl::IsAborted(status)) receipt_.add_warnings(absl::StrCat(result, ", as ", status.message()));
+    return absl::IsAborted(status);
   }
 
   // Sets mesh_ to the stored version of the mesh that came with a clip or skeleton.
@@ -188,9 +235,12 @@ class Publisher {
       return absl::OkStatus();
     }
     AssetRow asset;
-    if (old && old->asset.project == asset_.project) {
+    if (old && old->asset.project == asset_.project && !old->asset.trashed) {
       KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest before, GetManifest(transaction(), old->pin()));
-      if (SamePartNames(before.mesh().outline(), manifest_.mesh().outline())) asset = old->asset;
+      if (SamePartNames(before.mesh().outline(), manifest_.mesh().outline()) &&
+          !LockedOutOf(old->asset, "its mesh was stored as a new asset")) {
+        asset = old->asset;
+      }
     }
     if (asset.id == 0) {
       KEYREEL_ASSIGN_OR_RETURN(asset, AddHelperAsset(v1::ASSET_TYPE_MESH));
@@ -228,21 +278,82 @@ class Publisher {
     KEYREEL_RETURN_IF_ERROR(BindManifest(visit_, asset_.project, uploaded_, rig_.skeleton, spool_, manifest_));
     v1::ClipManifest& clip = *manifest_.mutable_clip();
     if (inherits()) {
-      KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest before, GetManifest(transaction(), previous_->pin()));
-      Inherit(before.clip(), previous_->provenance.import_options(), rig_.skeleton, request_, clip, receipt_);
+      KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest before, GetManifest(transaction(), lineage_.start()->pin()));
+      Inherit(before.clip(), lineage_.start()->provenance.import_options(), rig_.skeleton, request_, clip, receipt_);
+      // The other side of a merge may have changed or removed any of it.
+      if (lineage_.merges) receipt_.clear_inherited();
+      // In a merge, the mesh that the work started with is no change.
+      if (lineage_.merges && manifest_.has_mesh() && MeshDigest(manifest_.mesh()) == before.clip().mesh_digest()) {
+        RemoveMesh(manifest_);
+      }
     }
+    KEYREEL_ASSIGN_OR_RETURN(std::optional<v1::ClipManifest> imported,
+                             Reconcile(visit_, request_, lineage_, rig_.skeleton, spool_, clip, receipt_));
     if (!manifest_.has_mesh()) {
       KEYREEL_RETURN_IF_ERROR(InheritMesh(rig_.skeleton));
     } else {
       KEYREEL_ASSIGN_OR_RETURN(const bool borrowed, CameWithBorrowedMesh());
       if (!borrowed) KEYREEL_RETURN_IF_ERROR(PlaceMesh(rig_.row.pin()));
     }
-    // What was inherited may have taken it past a limit.
     clip.clear_mesh_digest();
+    KEYREEL_RETURN_IF_ERROR(CheckWhole().status());
+    KEYREEL_RETURN_IF_ERROR(
+        WarnOfUnknownNames(visit_, asset_.project, clip.outline().settings(), rig_.row.pin(), receipt_));
+    if (mesh_) clip.set_mesh_digest(mesh_->digest);
+    Draft draft = DraftClip(asset_, clip, rig_.row.pin(), mesh_ ? mesh_->pin() : Pin{});
+    if (imported) KEYREEL_RETURN_IF_ERROR(AddImported(*std::move(imported), draft));
+    KEYREEL_RETURN_IF_ERROR(Conclude(std::move(draft)).status());
+    if (request_.reimport() && previous_ && provenance_.source_digest() != previous_->provenance.source_digest()) {
+      WarnOfReimport(visit_, lineage_, provenance_, writer_.author(), receipt_);
+    }
+    return absl::OkStatus();
+  }
+
+  // Stores a reimported file's own keys as the version before `merged`, for the next reimport to merge from.
+  absl::Status AddImported(v1::ClipManifest imported, Draft& merged) {
+    KEYREEL_ASSIGN_OR_RETURN(const bool same, SameContent(transaction(), *previous_, merged));
+    if (same && !RecordsChoice()) return absl::OkStatus();
+    imported.set_mesh_digest(merged.manifest.clip().mesh_digest());
+    provenance_.set_message("The reimported file, before edits were merged into it");
+    KEYREEL_ASSIGN_OR_RETURN(const VersionRow row,
+                             writer_.Add(DraftClip(asset_, imported, merged.row.skeleton, merged.row.mesh)));
+    provenance_.set_message(request_.provenance().message());
+    provenance_.set_import_version(row.version);
+    merged.row.asset = row.asset;
+    return absl::OkStatus();
+  }
+
+  // Validates it as it will be fetched: on its rig, with what it inherited and all that it uses. Gives its length.
+  absl::StatusOr<double> CheckWhole() {
     *manifest_.mutable_skeleton()->mutable_skeleton() = ToMessage(rig_.skeleton);
     KEYREEL_RETURN_IF_ERROR(ValidateUpload(manifest_));
-    if (mesh_) clip.set_mesh_digest(mesh_->digest);
-    return Conclude(DraftClip(asset_, clip, rig_.row.pin(), mesh_ ? mesh_->pin() : Pin{})).status();
+    if (ReferencesIn(manifest_).empty()) return DurationOf(manifest_);
+    v1::Manifest whole = manifest_;
+    KEYREEL_RETURN_IF_ERROR(AddDependencies(visit_, whole).status());
+    KEYREEL_ASSIGN_OR_RETURN(const Bundle outline, OutlineOf(whole));
+    KEYREEL_RETURN_IF_ERROR(CheckStorable(outline, VersionId(asset_.id, 0)));
+    KEYREEL_RETURN_IF_ERROR(ValidateUses(outline));
+    return LengthOf(outline);
+  }
+
+  absl::Status CheckSameParent() const {
+    if (!previous_ || asset_.type != v1::ASSET_TYPE_CHILD_MONTAGE) return absl::OkStatus();
+    KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest before, GetManifest(transaction(), previous_->pin()));
+    const auto parent = [](const v1::Manifest& it) {
+      return it.composition().composition().child_montage().parent_asset();
+    };
+    if (SameAsset(parent(before), parent(manifest_))) return absl::OkStatus();
+    return Invalid("parent_asset is read-only: it was set when ", asset_.name,
+                   " was created. Create another child montage.");
+  }
+
+  absl::Status PublishComposition() {
+    KEYREEL_RETURN_IF_ERROR(CheckSameParent());
+    PinJoints(rig_.skeleton, *manifest_.mutable_composition());
+    // It has no mesh of its own, and is fetched with its skeleton's.
+    if (manifest_.has_mesh() && receipt_.new_skeleton()) KEYREEL_RETURN_IF_ERROR(PlaceMesh(rig_.row.pin()));
+    KEYREEL_ASSIGN_OR_RETURN(const double duration, CheckWhole());
+    return Conclude(DraftComposition(asset_, manifest_.composition(), rig_.row.pin(), duration)).status();
   }
 
   absl::Status PublishMesh() {
@@ -252,14 +363,22 @@ class Publisher {
 
   absl::Status PublishSkeleton() {
     if (!request_.skeleton().empty()) return Invalid(asset_.name, " is a skeleton, so it cannot be put on another.");
-    if (inherits() && uploaded_.sockets.empty()) {
+    if (inherits()) {
       KEYREEL_ASSIGN_OR_RETURN(const Skeleton before, GetSkeleton(transaction(), previous_->pin()));
-      InheritSockets(before, uploaded_, receipt_);
+      Inherit(before, uploaded_, receipt_);
     }
     KEYREEL_RETURN_IF_ERROR(manifest_.has_mesh() ? PlaceMesh({asset_.id, asset_.head + 1}) : InheritMesh(uploaded_));
     receipt_.set_skeleton_name(asset_.name);
     receipt_.set_new_skeleton(!previous_);
     return Conclude(DraftSkeleton(asset_, uploaded_, mesh_ ? &*mesh_ : nullptr)).status();
+  }
+
+  absl::Status WarnOfTrash() {
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<std::string> names, ListTrashedUses(transaction(), asset_.id));
+    for (const std::string& name : names) {
+      receipt_.add_warnings(absl::StrCat("it uses ", name, ", which is in the trash. Restore that, or use another."));
+    }
+    return absl::OkStatus();
   }
 
   void HideUnmadeIds() {
@@ -273,12 +392,13 @@ class Publisher {
   const v1::Publish& request_;
   v1::Manifest manifest_;
   Spool& spool_;
+  v1::Provenance provenance_;
   VersionWriter writer_;
 
   Skeleton uploaded_;
   AssetRow asset_;
   std::optional<VersionRow> previous_;
-  uint32_t base_version_ = 0;
+  Lineage lineage_;
   Rig rig_;
   std::optional<VersionRow> mesh_;
   v1::Receipt receipt_;
@@ -288,14 +408,15 @@ class Publisher {
 
 absl::StatusOr<std::optional<int64_t>> ProjectFor(const Visit& visit, absl::string_view name) {
   KEYREEL_ASSIGN_OR_RETURN(const AssetId id, ParseId(name));
-  if (id.kind == AssetId::Kind::kName) return FindProject(visit.transaction, ProjectOf(id.text));
+  if (id.kind == AssetId::Kind::kName) return RequireByName(visit, id.text, v1::ROLE_WRITER);
   KEYREEL_ASSIGN_OR_RETURN(const VersionRow row, LookUpVersion(visit, id));
+  KEYREEL_RETURN_IF_ERROR(Require(visit, row.asset.project, v1::ROLE_WRITER, row.asset.name));
   return row.asset.project;
 }
 
-absl::StatusOr<v1::Receipt> Publish(const Visit& visit, const v1::Publish& request, v1::Manifest manifest,
-                                    Spool& spool) {
-  return Publisher(visit, request, std::move(manifest), spool).Run();
+absl::StatusOr<v1::Receipt> Publish(const Visit& visit, const v1::Publish& request, v1::Manifest manifest, Spool& spool,
+                                    const std::optional<VersionRow>& ancestor) {
+  return Publisher(visit, request, std::move(manifest), spool).Run(ancestor);
 }
 
 }  // namespace keyreel

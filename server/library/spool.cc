@@ -13,12 +13,28 @@ absl::Status Swept() {
   return absl::UnavailableError("content that the upload relied on expired while it ran. Try again.");
 }
 
+absl::Status CheckBlobSize(const Shape& shape) {
+  return CheckSize(shape.decoded_bytes, kMaxBlobBytes, "one track, geometry or image");
+}
+
 }  // namespace
 
-absl::Status Spool::AddCoded(absl::string_view bytes, const std::string& digest) {
+absl::StatusOr<Shape> VerifyCoded(absl::string_view bytes, const std::string& digest) {
   KEYREEL_ASSIGN_OR_RETURN(const Payload payload, About("blob " + Hex(digest), DecodeBlob(bytes)));
   if (DigestOf(payload) != digest) return Invalid("blob ", Hex(digest), " does not match its digest. Send it again.");
-  return Append(bytes, digest, ShapeOf(payload));
+  const Shape shape = ShapeOf(payload);
+  KEYREEL_RETURN_IF_ERROR(CheckBlobSize(shape));
+  return shape;
+}
+
+absl::Status Spool::AddCoded(absl::string_view bytes, const std::string& digest) {
+  KEYREEL_ASSIGN_OR_RETURN(const Shape shape, VerifyCoded(bytes, digest));
+  return Append(bytes, digest, shape);
+}
+
+absl::StatusOr<std::string> Spool::Coded(const std::string& digest) const {
+  const Entry& entry = entries_.at(digest);
+  return file_.Read(entry.offset, entry.row.size);
 }
 
 absl::StatusOr<std::string> Spool::Add(const Payload& payload) {
@@ -29,7 +45,7 @@ absl::StatusOr<std::string> Spool::Add(const Payload& payload) {
 
 absl::Status Spool::Append(absl::string_view bytes, const std::string& digest, const Shape& shape) {
   decoded_bytes_ += shape.decoded_bytes;
-  KEYREEL_RETURN_IF_ERROR(CheckSize(shape.decoded_bytes, kMaxBlobBytes, "one track, geometry or image"));
+  KEYREEL_RETURN_IF_ERROR(CheckBlobSize(shape));
   KEYREEL_RETURN_IF_ERROR(
       CheckSize(std::max(decoded_bytes_, size()), kMaxClipBytes + kMaxMeshBytes + kMaxSourceBytes, "the upload"));
   entries_[digest] = {{.digest = digest, .hash = Sha256::Of(bytes), .size = bytes.size(), .shape = shape}, size()};
@@ -37,16 +53,40 @@ absl::Status Spool::Append(absl::string_view bytes, const std::string& digest, c
   return absl::IsResourceExhausted(written) ? DiskFull() : written;
 }
 
+absl::Status Spool::RequireBlob(const std::string& digest) const {
+  return entries_.contains(digest) ? absl::OkStatus() : Swept();
+}
+
 absl::StatusOr<Payload> Spool::Load(Transaction& transaction, int64_t scope, const std::string& digest) const {
   std::string bytes;
-  if (const auto entry = entries_.find(digest); entry != entries_.end()) {
-    KEYREEL_ASSIGN_OR_RETURN(bytes, file_.Read(entry->second.offset, entry->second.row.size));
+  if (entries_.contains(digest)) {
+    KEYREEL_ASSIGN_OR_RETURN(bytes, Coded(digest));
   } else {
     KEYREEL_ASSIGN_OR_RETURN(const std::optional<BlobRow> blob, FindBlob(transaction, scope, digest));
     if (!blob) return Swept();
     KEYREEL_ASSIGN_OR_RETURN(bytes, ReadBlob(transaction, *blob));
   }
   return DecodeBlob(bytes);
+}
+
+absl::Status Spool::Write(Transaction& transaction, int64_t scope, const Entry& entry) const {
+  BlobRow blob = entry.row;
+  blob.scope = scope;
+  KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, file_.Read(entry.offset, blob.size));
+  return AddBlob(transaction, blob, bytes);
+}
+
+absl::StatusOr<int> Spool::Mend(Transaction& transaction, int64_t scope) const {
+  int mended = 0;
+  for (const auto& [digest, entry] : entries_) {
+    KEYREEL_ASSIGN_OR_RETURN(const std::optional<BlobRow> blob, FindBlob(transaction, scope, digest));
+    KEYREEL_ASSIGN_OR_RETURN(const bool damaged, blob ? IsDamaged(transaction, *blob) : false);
+    if (!damaged) continue;
+    KEYREEL_RETURN_IF_ERROR(RemoveBlob(transaction, *blob));
+    KEYREEL_RETURN_IF_ERROR(Write(transaction, scope, entry));
+    ++mended;
+  }
+  return mended;
 }
 
 absl::Status Spool::Store(Transaction& transaction, int64_t scope, const v1::Manifest& manifest) const {
@@ -57,9 +97,7 @@ absl::Status Spool::Store(Transaction& transaction, int64_t scope, const v1::Man
       const auto entry = entries_.find(ref->digest());
       if (entry == entries_.end()) return Swept();
       blob = entry->second.row;
-      blob->scope = scope;
-      KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, file_.Read(entry->second.offset, blob->size));
-      KEYREEL_RETURN_IF_ERROR(AddBlob(transaction, *blob, bytes));
+      KEYREEL_RETURN_IF_ERROR(Write(transaction, scope, entry->second));
     }
     shapes[ref->digest()] = blob->shape;
   }

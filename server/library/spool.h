@@ -11,6 +11,9 @@
 
 namespace keyreel {
 
+// Refuses a blob, as a client coded it, unless it is valid and has this digest.
+absl::StatusOr<Shape> VerifyCoded(absl::string_view bytes, const std::string& digest);
+
 // The valid blobs of one upload, kept out of memory and out of the database until all of it has arrived. So a slow
 // client holds up nobody, and a failed upload leaves nothing behind.
 class Spool {
@@ -22,12 +25,21 @@ class Spool {
   // Gives its digest.
   absl::StatusOr<std::string> Add(const Payload& payload);
 
+  // One that is here.
+  absl::StatusOr<std::string> Coded(const std::string& digest) const;
+
+  // UNAVAILABLE unless it is here.
+  absl::Status RequireBlob(const std::string& digest) const;
+
   // Reads from here, or else from `scope`.
   absl::StatusOr<Payload> Load(Transaction& transaction, int64_t scope, const std::string& digest) const;
 
   // Stores the blobs of `manifest` that `scope` lacks, and checks that each is what its place there needs.
   // One that is in neither is UNAVAILABLE: it was swept after the client was told not to send it.
   absl::Status Store(Transaction& transaction, int64_t scope, const v1::Manifest& manifest) const;
+
+  // Replaces each damaged blob in `scope` that is here too, and counts them.
+  absl::StatusOr<int> Mend(Transaction& transaction, int64_t scope) const;
 
   uint64_t size() const { return file_.size(); }
 
@@ -38,6 +50,8 @@ class Spool {
   };
 
   absl::Status Append(absl::string_view bytes, const std::string& digest, const Shape& shape);
+
+  absl::Status Write(Transaction& transaction, int64_t scope, const Entry& entry) const;
 
   ScratchFile file_;
   absl::flat_hash_map<std::string, Entry> entries_;

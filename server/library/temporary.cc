@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "core/model/digests.h"
+#include "core/model/manifest.h"
 #include "core/model/sha256.h"
 #include "core/model/text.h"
 #include "core/model/times.h"
 #include "core/platform/status.h"
+#include "server/library/dependencies.h"
+#include "server/library/links.h"
 
 namespace keyreel {
 namespace {
@@ -30,6 +33,22 @@ std::string IdFor(const Visit& visit, const v1::Destination& destination, const 
       .ToString();
 }
 
+// A temporary ID has its own copy of whatever it uses and did not bring.
+absl::Status CarryDependencies(const Visit& visit, v1::Manifest& manifest) {
+  KEYREEL_RETURN_IF_ERROR(PinReferences(visit, 0, manifest));
+  KEYREEL_ASSIGN_OR_RETURN(const auto added, AddDependencies(visit, manifest));
+  if (added.empty()) return absl::OkStatus();
+  KEYREEL_RETURN_IF_ERROR(ValidateOutline(manifest));
+  for (const v1::DependencyManifest& part : manifest.dependencies()) {
+    const auto row = added.find(part.reference().digest());
+    if (row == added.end()) continue;
+    for (const v1::BlobRef* blob : BlobRefs(part.clip())) {
+      KEYREEL_RETURN_IF_ERROR(CopyBlob(visit.transaction, blob->digest(), row->second.asset.project, kTemporaryScope));
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status ValidateTemporary(const v1::Destination& destination) {
@@ -44,8 +63,21 @@ absl::Status ValidateTemporary(const v1::Destination& destination) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::vector<std::string>> MissingTemporaryBlobs(const Visit& visit, const v1::Manifest& manifest) {
+  std::vector<std::string> missing;
+  for (const v1::BlobRef* blob : DistinctBlobRefs(manifest)) {
+    KEYREEL_ASSIGN_OR_RETURN(const bool held, HoldsLease(visit.transaction, blob->digest(), visit.caller.token.user));
+    if (!held) missing.push_back(blob->digest());
+  }
+  return missing;
+}
+
 absl::StatusOr<v1::Receipt> PutTemporaryContent(const Visit& visit, const v1::Destination& destination,
-                                                const v1::Manifest& manifest, const Spool& spool, uint64_t quota) {
+                                                v1::Manifest manifest, const Spool& spool, uint64_t quota) {
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<std::string> missing, MissingTemporaryBlobs(visit, manifest));
+  for (const std::string& digest : missing) KEYREEL_RETURN_IF_ERROR(spool.RequireBlob(digest));
+  KEYREEL_RETURN_IF_ERROR(CarryDependencies(visit, manifest));
+  KEYREEL_ASSIGN_OR_RETURN(const double duration, DurationOf(manifest));
   const std::string bundle_digest = BundleDigest(manifest);
   const v1::AssetType type = TypeOf(manifest);
   TemporaryRow row{.id = IdFor(visit, destination, bundle_digest),
@@ -53,7 +85,7 @@ absl::StatusOr<v1::Receipt> PutTemporaryContent(const Visit& visit, const v1::De
                    .revision = 1,
                    .digest = AssetDigest(manifest, type),
                    .bundle_digest = bundle_digest,
-                   .duration = manifest.clip().outline().length(),
+                   .duration = duration,
                    .create_time = visit.now,
                    .expire_time = visit.now + LifeOf(destination)};
   v1::Receipt receipt;
@@ -67,7 +99,7 @@ absl::StatusOr<v1::Receipt> PutTemporaryContent(const Visit& visit, const v1::De
     if (same) row.create_time = old->create_time;
   }
   KEYREEL_RETURN_IF_ERROR(spool.Store(visit.transaction, kTemporaryScope, manifest));
-  KEYREEL_RETURN_IF_ERROR(PutTemporary(visit.transaction, row, manifest, visit.now + kGrace));
+  KEYREEL_RETURN_IF_ERROR(PutTemporary(visit.transaction, row, manifest, visit.now + kGrace, visit.caller.token.user));
   KEYREEL_RETURN_IF_ERROR(SweepTemporaries(visit.transaction, visit.now));
   KEYREEL_ASSIGN_OR_RETURN(const uint64_t bytes, TemporaryBytes(visit.transaction));
   if (bytes > quota && receipt.outcome() != v1::OUTCOME_UNCHANGED) return OverQuota(quota);

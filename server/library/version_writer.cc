@@ -4,7 +4,12 @@
 #include "core/model/digests.h"
 #include "core/model/manifest.h"
 #include "core/model/messages.h"
+#include "core/model/text.h"
 #include "core/platform/status.h"
+#include "server/library/access.h"
+#include "server/library/journal.h"
+#include "server/library/links.h"
+#include "server/store/uses.h"
 
 namespace keyreel {
 
@@ -38,22 +43,62 @@ Draft DraftClip(const AssetRow& asset, const v1::ClipManifest& clip, Pin skeleto
   return draft;
 }
 
-bool SameContent(const VersionRow& a, const VersionRow& b) { return a.digest == b.digest && a.skeleton == b.skeleton; }
+Draft DraftComposition(const AssetRow& asset, const v1::CompositionManifest& composition, Pin skeleton,
+                       double duration) {
+  Draft draft{
+      .row = {.asset = asset, .digest = CompositionDigest(composition), .skeleton = skeleton, .duration = duration}};
+  *draft.manifest.mutable_composition() = composition;
+  return draft;
+}
+
+absl::Status ValidateProvenance(const v1::Provenance& provenance) {
+  KEYREEL_RETURN_IF_ERROR(CheckSize(provenance.author().size(), 256, "the author's name"));
+  KEYREEL_RETURN_IF_ERROR(CheckSize(provenance.message().size(), 16384, "the message"));
+  KEYREEL_RETURN_IF_ERROR(CheckSize(provenance.source_path().size(), 4096, "the source's path"));
+  KEYREEL_RETURN_IF_ERROR(CheckSize(provenance.source_digest().size(), 64, "the source's digest"));
+  return CheckSize(provenance.import_options().ByteSizeLong(), 16384, "the list of import options");
+}
+
+absl::StatusOr<bool> SameContent(Transaction& transaction, const VersionRow& newest, const Draft& draft) {
+  if (newest.digest != draft.row.digest || newest.skeleton != draft.row.skeleton) return false;
+  // Two assets can have one digest, and then only the pins tell which is meant.
+  KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest stored, GetManifest(transaction, newest.pin()));
+  return PinsIn(stored) == PinsIn(draft.manifest);
+}
+
+absl::StatusOr<v1::Receipt> ReceiptFor(const Visit& visit, const VersionRow& row, v1::Outcome outcome) {
+  v1::Receipt receipt;
+  receipt.set_outcome(outcome);
+  *receipt.mutable_info() = InfoOf(visit, row);
+  KEYREEL_ASSIGN_OR_RETURN(const VersionRow skeleton, GetUsed(visit, row.skeleton ? row.skeleton : row.pin()));
+  receipt.set_skeleton_name(skeleton.asset.name);
+  return receipt;
+}
 
 absl::StatusOr<VersionRow> VersionWriter::Add(Draft draft) const {
+  if (draft.row.asset.trashed) {
+    return absl::FailedPreconditionError(absl::StrCat(draft.row.asset.name, " is in the trash. Restore it first."));
+  }
+  KEYREEL_RETURN_IF_ERROR(RequireWritable(visit_, draft.row.asset));
   draft.manifest.set_format_version(kManifestVersion);
   draft.row.create_time = visit_.now;
   draft.row.provenance = provenance_;
+  draft.row.provenance.set_author(author());
   draft.row.provenance.set_source_kept(!draft.manifest.sources().empty());
   if (spool_ != nullptr) {
     KEYREEL_RETURN_IF_ERROR(spool_->Store(visit_.transaction, draft.row.asset.project, draft.manifest));
   }
   KEYREEL_RETURN_IF_ERROR(AddVersion(visit_.transaction, draft.row, draft.manifest));
+  KEYREEL_RETURN_IF_ERROR(SetUses(visit_.transaction, draft.row.asset.id, PinsOf(draft.row, draft.manifest)));
+  KEYREEL_RETURN_IF_ERROR(
+      Record(visit_, v1::ACTION_VERSION_ADDED, draft.row.asset, draft.row.version, provenance_.message()));
   return std::move(draft.row);
 }
 
 absl::Status VersionWriter::AddSources(VersionRow& row, const v1::Manifest& upload) const {
   KEYREEL_ASSIGN_OR_RETURN(v1::Manifest manifest, GetManifest(visit_.transaction, row.pin()));
+  KEYREEL_RETURN_IF_ERROR(RequireWritable(visit_, row.asset));
+  visit_.traces.assets.push_back(row.asset.id);
   *manifest.mutable_sources() = upload.sources();
   row.provenance.set_source_kept(true);
   if (spool_ != nullptr) KEYREEL_RETURN_IF_ERROR(spool_->Store(visit_.transaction, row.asset.project, manifest));

@@ -19,16 +19,28 @@ struct Draft {
 Draft DraftSkeleton(const AssetRow& asset, const Skeleton& skeleton, const VersionRow* mesh);
 Draft DraftMesh(const AssetRow& asset, const v1::MeshManifest& mesh, Pin skeleton);
 Draft DraftClip(const AssetRow& asset, const v1::ClipManifest& clip, Pin skeleton, Pin mesh);
+Draft DraftComposition(const AssetRow& asset, const v1::CompositionManifest& composition, Pin skeleton,
+                       double duration);
 
-// Whether making one of them the newest version, in place of the other, would change nothing.
-bool SameContent(const VersionRow& a, const VersionRow& b);
+absl::Status ValidateProvenance(const v1::Provenance& provenance);
 
-// Adds the versions of one upload, each with the blobs that its project lacks.
+// Whether making the draft the newest version, in place of `newest`, would change nothing.
+absl::StatusOr<bool> SameContent(Transaction& transaction, const VersionRow& newest, const Draft& draft);
+
+// The receipt of a write that had no skeleton to find.
+absl::StatusOr<v1::Receipt> ReceiptFor(const Visit& visit, const VersionRow& row, v1::Outcome outcome);
+
+// Adds the versions of one upload, each with the blobs that its project lacks, if the caller may.
 class VersionWriter {
  public:
   // Without a spool it stores no blobs, which is enough for a rehearsal or for content that the project has.
   VersionWriter(const Visit& visit, const v1::Provenance& provenance, const Spool* spool)
       : visit_(visit), provenance_(provenance), spool_(spool) {}
+
+  // Who its versions are by.
+  const std::string& author() const {
+    return visit_.caller.signed_in() || provenance_.author().empty() ? visit_.caller.name : provenance_.author();
+  }
 
   // Gives the stored row.
   absl::StatusOr<VersionRow> Add(Draft draft) const;

@@ -7,8 +7,8 @@ foreach(file ${migration_files})
 endforeach()
 configure_file(migrations.cc.in migrations.cc @ONLY)
 
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
 keyreel_library(store
-  SOURCES blobs.cc catalog.cc requests.cc sqlite_connection.cc sqlite_database.cc store.cc temporaries.cc
-          "${CMAKE_CURRENT_BINARY_DIR}/migrations.cc"
+  SOURCES ${sources} "${CMAKE_CURRENT_BINARY_DIR}/migrations.cc"
   PUBLIC keyreel_model keyreel_platform absl::synchronization
-  PRIVATE SQLite::SQLite3)
+  PRIVATE SQLite::SQLite3 utf8proc::utf8proc)

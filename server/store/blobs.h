@@ -25,6 +25,10 @@ struct BlobRow {
 
 absl::StatusOr<std::optional<BlobRow>> FindBlob(Transaction& transaction, int64_t scope, const std::string& digest);
 
+// The same, and if it has at most `most_bytes`, its bytes too. They are not verified.
+absl::StatusOr<std::optional<BlobRow>> FindBlob(Transaction& transaction, int64_t scope, const std::string& digest,
+                                                uint64_t most_bytes, std::string& bytes);
+
 // The blobs that a temporary ID holds a lease on.
 absl::StatusOr<std::vector<BlobRow>> ListLeasedBlobs(Transaction& transaction, const std::string& temporary);
 
@@ -34,7 +38,11 @@ absl::StatusOr<std::vector<BlobRow>> ListBlobs(Transaction& transaction, const B
 // Verifies the bytes against their hash. A blob that has been swept since it was found is UNAVAILABLE.
 absl::StatusOr<std::string> ReadBlob(Transaction& transaction, const BlobRow& blob);
 
+absl::StatusOr<bool> IsDamaged(Transaction& transaction, const BlobRow& blob);
+
 absl::Status AddBlob(Transaction& transaction, const BlobRow& blob, absl::string_view bytes);
+
+absl::Status RemoveBlob(Transaction& transaction, const BlobRow& blob);
 
 // Does nothing if `to` has it already.
 absl::Status CopyBlob(Transaction& transaction, const std::string& digest, int64_t from, int64_t to);

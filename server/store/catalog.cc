@@ -4,6 +4,8 @@
 
 #include "core/model/id.h"
 #include "core/platform/status.h"
+#include "server/store/projects.h"
+#include "server/store/search_index.h"
 
 namespace keyreel {
 namespace {
@@ -13,20 +15,26 @@ absl::Status Damaged(Pin pin, absl::string_view cause) {
                                           ". Restore it from a backup."));
 }
 
-AssetRow ToAsset(Row& row) {
-  return {row.Integer(0), row.Integer(1), row.Take(2), row.Integer<v1::AssetType>(3), row.Integer<uint32_t>(4)};
+AssetRow ToAsset(Row& row, size_t trashed_column) {
+  return {row.Integer(0),
+          row.Integer(1),
+          row.Take(2),
+          row.Integer<v1::AssetType>(3),
+          row.Integer<uint32_t>(4),
+          row.Integer<bool>(trashed_column)};
 }
 
 absl::StatusOr<std::vector<VersionRow>> SelectVersions(Transaction& transaction, absl::string_view condition,
                                                        std::initializer_list<Parameter> parameters) {
   constexpr absl::string_view kSelect = R"(
     SELECT a.id, a.project, a.name, a.type, a.head, v.version, v.digest, v.likeness, v.skeleton_asset,
-           v.skeleton_version, v.mesh_asset, v.mesh_version, v.duration, v.create_time, v.provenance, v.extent
+           v.skeleton_version, v.mesh_asset, v.mesh_version, v.duration, v.create_time, v.provenance, v.extent,
+           a.name_key >= x'ff'
     FROM assets a JOIN versions v ON v.asset = a.id WHERE )";
   KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(absl::StrCat(kSelect, condition), parameters));
   std::vector<VersionRow> versions;
   for (Row& row : rows) {
-    VersionRow& version = versions.emplace_back(VersionRow{.asset = ToAsset(row),
+    VersionRow& version = versions.emplace_back(VersionRow{.asset = ToAsset(row, 16),
                                                            .version = row.Integer<uint32_t>(5),
                                                            .digest = row.Take(6),
                                                            .likeness = row.Take(7),
@@ -40,31 +48,7 @@ absl::StatusOr<std::vector<VersionRow>> SelectVersions(Transaction& transaction,
   return versions;
 }
 
-absl::StatusOr<std::optional<VersionRow>> First(absl::StatusOr<std::vector<VersionRow>> versions) {
-  if (!versions.ok()) return versions.status();
-  return versions->empty() ? std::nullopt : std::optional(std::move(versions->front()));
-}
-
 }  // namespace
-
-absl::StatusOr<std::optional<int64_t>> FindProject(Transaction& transaction, absl::string_view name) {
-  KEYREEL_ASSIGN_OR_RETURN(const Rows rows,
-                           transaction.Query("SELECT id FROM projects WHERE name_key = ?1", {Bytes{NameKey(name)}}));
-  return rows.empty() ? std::nullopt : std::optional(rows[0].Integer(0));
-}
-
-absl::StatusOr<int64_t> FindOrAddProject(Transaction& transaction, absl::string_view name) {
-  KEYREEL_ASSIGN_OR_RETURN(const std::optional<int64_t> project, FindProject(transaction, name));
-  if (project) return *project;
-  KEYREEL_ASSIGN_OR_RETURN(
-      const Rows rows,
-      transaction.Query("INSERT INTO projects (name_key) VALUES (?1) RETURNING id", {Bytes{NameKey(name)}}));
-  return rows.front().Integer(0);
-}
-
-absl::Status RenameProject(Transaction& transaction, int64_t project, absl::string_view name) {
-  return transaction.Run("UPDATE projects SET name_key = ?2 WHERE id = ?1", {project, Bytes{NameKey(name)}});
-}
 
 absl::StatusOr<std::optional<VersionRow>> FindHead(Transaction& transaction, absl::string_view name) {
   return First(SelectVersions(transaction, "a.name_key = ?1 AND v.version = a.head", {Bytes{NameKey(name)}}));
@@ -96,31 +80,47 @@ absl::StatusOr<v1::Manifest> GetManifest(Transaction& transaction, Pin pin) {
   return manifest;
 }
 
+absl::StatusOr<std::vector<VersionRow>> ListByDigest(Transaction& transaction, const std::string& digest) {
+  return SelectVersions(transaction, "v.digest = ?1 ORDER BY +a.id, v.version", {Bytes{digest}});
+}
+
+absl::StatusOr<std::optional<VersionRow>> FindByDigest(Transaction& transaction, const std::string& digest,
+                                                       int64_t asset, int64_t project) {
+  return First(SelectVersions(transaction,
+                              "v.digest = ?1 AND (+a.id = ?2 OR (a.project = ?3 AND +a.name_key < x'ff')) "
+                              "ORDER BY a.id <> ?2, +a.id, v.version DESC LIMIT 1",
+                              {Bytes{digest}, asset, project}));
+}
+
 absl::StatusOr<std::vector<VersionRow>> FindAlike(Transaction& transaction, int64_t project,
                                                   const std::string& likeness, double extent, double margin) {
-  return SelectVersions(
-      transaction, "v.likeness = ?1 AND v.extent BETWEEN ?3 AND ?4 AND a.project = ?2 ORDER BY +a.id, v.version DESC",
-      {Bytes{likeness}, project, extent - margin, extent + margin});
+  return SelectVersions(transaction,
+                        "v.likeness = ?1 AND v.extent BETWEEN ?3 AND ?4 AND a.project = ?2 AND +a.name_key < x'ff' "
+                        "ORDER BY +a.id, v.version DESC",
+                        {Bytes{likeness}, project, extent - margin, extent + margin});
 }
 
 absl::StatusOr<std::vector<VersionRow>> ListHeads(Transaction& transaction, const HeadFilter& filter) {
   // What is under "a" lies from "a/" up to "a0", as '0' follows '/'. No UTF-8 text reaches \xff.
   const std::string key = NameKey(filter.folder);
   const std::string first = std::max(key, NameKey(filter.from));
-  return SelectVersions(transaction, R"(
+  return SelectVersions(
+      transaction, R"(
     a.name_key >= ?1 AND a.name_key < ?2 AND NOT (a.name_key > ?3 AND a.name_key < ?4) AND ?5 IN (0, a.type)
+    AND (?7 = 0 OR a.project IN (SELECT project FROM roles WHERE user = ?7)) AND (?8 OR NOT a.developer)
     AND v.version = a.head ORDER BY a.name_key LIMIT ?6)",
-                        {Bytes{first}, Bytes{key.empty() ? "\xff" : key + "0"}, Bytes{key},
-                         Bytes{key.empty() ? key : key + "/"}, filter.type, filter.limit});
+      {Bytes{first}, Bytes{key.empty() ? "\xff" : key + "0"}, Bytes{key}, Bytes{key.empty() ? key : key + "/"},
+       filter.type, filter.limit, filter.reader, filter.developers});
 }
 
-absl::StatusOr<std::vector<AssetRow>> ListAssetRows(Transaction& transaction, int64_t after, int limit) {
-  KEYREEL_ASSIGN_OR_RETURN(
-      Rows rows,
-      transaction.Query("SELECT id, project, name, type, head FROM assets WHERE id > ?1 ORDER BY id LIMIT ?2",
-                        {after, limit}));
+absl::StatusOr<std::vector<AssetRow>> ListAssetRows(Transaction& transaction, int64_t after, int limit,
+                                                    int64_t project) {
+  KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(R"(
+    SELECT id, project, name, type, head, name_key >= x'ff' FROM assets
+    WHERE id > ?1 AND ?3 IN (0, project) ORDER BY id LIMIT ?2)",
+                                                        {after, limit, project}));
   std::vector<AssetRow> assets;
-  for (Row& row : rows) assets.push_back(ToAsset(row));
+  for (Row& row : rows) assets.push_back(ToAsset(row, 5));
   return assets;
 }
 
@@ -139,17 +139,28 @@ absl::StatusOr<AssetRow> AddAsset(Transaction& transaction, const std::string& n
   return AssetRow{rows.front().Integer(0), project, name, type, 0};
 }
 
+absl::Status AddNamelessAsset(Transaction& transaction, AssetRow& asset) {
+  KEYREEL_ASSIGN_OR_RETURN(const Rows rows, transaction.Query(R"(
+    INSERT INTO assets (id, project, name, name_key, type, head) VALUES (nullif(?1, 0), ?2, ?3, x'ff', ?4, 0)
+    RETURNING id)",
+                                                              {asset.id, asset.project, asset.name, asset.type}));
+  asset.id = rows.front().Integer(0);
+  return absl::OkStatus();
+}
+
 absl::Status AddVersion(Transaction& transaction, VersionRow& row, const v1::Manifest& manifest) {
   row.version = ++row.asset.head;
   KEYREEL_RETURN_IF_ERROR(transaction.Run("UPDATE assets SET head = ?2 WHERE id = ?1", {row.asset.id, row.version}));
-  return transaction.Run(R"(
+  KEYREEL_RETURN_IF_ERROR(
+      transaction.Run(R"(
     INSERT INTO versions (asset, version, digest, likeness, skeleton_asset, skeleton_version, mesh_asset, mesh_version,
                           duration, create_time, provenance, manifest, extent)
     VALUES (?1, ?2, ?3, nullif(?4, x''), nullif(?5, 0), nullif(?6, 0), nullif(?7, 0), nullif(?8, 0), ?9, ?10, ?11, ?12,
             ?13))",
-                         {row.asset.id, row.version, Bytes{row.digest}, Bytes{row.likeness}, row.skeleton.asset,
-                          row.skeleton.version, row.mesh.asset, row.mesh.version, row.duration, row.create_time,
-                          Bytes{row.provenance.SerializeAsString()}, Bytes{manifest.SerializeAsString()}, row.extent});
+                      {row.asset.id, row.version, Bytes{row.digest}, Bytes{row.likeness}, row.skeleton.asset,
+                       row.skeleton.version, row.mesh.asset, row.mesh.version, row.duration, row.create_time,
+                       Bytes{row.provenance.SerializeAsString()}, Bytes{manifest.SerializeAsString()}, row.extent}));
+  return IndexAsset(transaction, row.asset.id);
 }
 
 absl::Status SetSources(Transaction& transaction, const VersionRow& row, const v1::Manifest& manifest) {
@@ -163,8 +174,9 @@ absl::Status ReleaseName(Transaction& transaction, int64_t asset) {
 }
 
 absl::Status SetName(Transaction& transaction, int64_t asset, int64_t project, const std::string& name) {
-  return transaction.Run("UPDATE assets SET project = ?2, name = ?3, name_key = ?4 WHERE id = ?1",
-                         {asset, project, name, Bytes{NameKey(name)}});
+  KEYREEL_RETURN_IF_ERROR(transaction.Run("UPDATE assets SET project = ?2, name = ?3, name_key = ?4 WHERE id = ?1",
+                                          {asset, project, name, Bytes{NameKey(name)}}));
+  return IndexAsset(transaction, asset);
 }
 
 }  // namespace keyreel

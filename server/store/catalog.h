@@ -1,4 +1,4 @@
-// The tables of projects, assets and versions.
+// The tables of assets and versions.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,8 @@ struct AssetRow {
   v1::AssetType type = v1::ASSET_TYPE_UNSPECIFIED;
   // The newest version.
   uint32_t head = 0;
+  // Then `name` is the one that it had, and finds nothing.
+  bool trashed = false;
 };
 
 // A version of an asset, or none.
@@ -46,10 +48,6 @@ struct VersionRow {
   Pin pin() const { return {asset.id, version}; }
 };
 
-absl::StatusOr<std::optional<int64_t>> FindProject(Transaction& transaction, absl::string_view name);
-absl::StatusOr<int64_t> FindOrAddProject(Transaction& transaction, absl::string_view name);
-absl::Status RenameProject(Transaction& transaction, int64_t project, absl::string_view name);
-
 // Names are matched ignoring case.
 absl::StatusOr<std::optional<VersionRow>> FindHead(Transaction& transaction, absl::string_view name);
 absl::StatusOr<bool> IsNameTaken(Transaction& transaction, absl::string_view name);
@@ -61,8 +59,16 @@ absl::StatusOr<VersionRow> GetVersion(Transaction& transaction, Pin pin);
 // The version's own part of a manifest. Its blob references have only digests.
 absl::StatusOr<v1::Manifest> GetManifest(Transaction& transaction, Pin pin);
 
+// Of any asset in any project, the oldest first.
+absl::StatusOr<std::vector<VersionRow>> ListByDigest(Transaction& transaction, const std::string& digest);
+
+// The newest version with this digest of `asset`, or else of the oldest asset in `project` that has one and is not in
+// the trash.
+absl::StatusOr<std::optional<VersionRow>> FindByDigest(Transaction& transaction, const std::string& digest,
+                                                       int64_t asset, int64_t project);
+
 // A project's versions with this likeness, and an extent within `margin` of this one: the oldest asset first, and its
-// newest version first.
+// newest version first. None is in the trash.
 absl::StatusOr<std::vector<VersionRow>> FindAlike(Transaction& transaction, int64_t project,
                                                   const std::string& likeness, double extent = 0, double margin = 0);
 
@@ -73,19 +79,27 @@ struct HeadFilter {
   // Start at this name.
   std::string from;
   int64_t limit = INT64_MAX;
+  // Only projects in which this user has a role, unless it is 0.
+  int64_t reader = 0;
+  // Whether what is under PROJECT/developers counts.
+  bool developers = true;
 };
 
 // In name order.
 absl::StatusOr<std::vector<VersionRow>> ListHeads(Transaction& transaction, const HeadFilter& filter);
 
-// Up to `limit` assets with IDs above `after`, in order, even if their versions are missing.
-absl::StatusOr<std::vector<AssetRow>> ListAssetRows(Transaction& transaction, int64_t after, int limit);
+// Up to `limit` assets with IDs above `after`, in order, even if their versions are missing. Project 0 is all.
+absl::StatusOr<std::vector<AssetRow>> ListAssetRows(Transaction& transaction, int64_t after, int limit,
+                                                    int64_t project = 0);
 
 // From `newest` back.
 absl::StatusOr<std::vector<VersionRow>> ListVersions(Transaction& transaction, Pin newest, int64_t limit);
 
 // It has no version yet, and needs one before the transaction ends. Makes its project if need be.
 absl::StatusOr<AssetRow> AddAsset(Transaction& transaction, const std::string& name, v1::AssetType type);
+
+// The same under the ID in `asset` or, if that is 0, a new one. It also needs SetName or PutInTrash.
+absl::Status AddNamelessAsset(Transaction& transaction, AssetRow& asset);
 
 // Numbers `row` as the next version of its asset, and stores it.
 absl::Status AddVersion(Transaction& transaction, VersionRow& row, const v1::Manifest& manifest);

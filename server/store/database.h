@@ -60,6 +60,12 @@ class Row {
 
 using Rows = std::vector<Row>;
 
+template <typename T>
+absl::StatusOr<std::optional<T>> First(absl::StatusOr<std::vector<T>> rows) {
+  if (!rows.ok()) return rows.status();
+  return rows->empty() ? std::nullopt : std::optional(std::move(rows->front()));
+}
+
 inline absl::Status DiskFull() {
   return absl::ResourceExhaustedError("the server's disk is full, so nothing was stored. Free some space there.");
 }

@@ -14,6 +14,8 @@ struct Request {
   std::string id;
   // Differs between requests that ask for different things.
   std::string fingerprint;
+  // Whose it is, so that nobody gets another's result.
+  int64_t user = 0;
 };
 
 // Returns whether the request was answered before, and if so fills `response`.

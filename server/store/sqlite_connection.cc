@@ -44,10 +44,11 @@ Row ReadRow(sqlite3_stmt* statement) {
 
 // SQLite knows only ENOSPC as a full disk, and after a failed commit only the log's file knows the cause.
 bool IsOverQuota(sqlite3* handle) {
-  int cause = sqlite3_system_errno(handle);
+  int cause = 0;
   sqlite3_file* log = nullptr;
-  sqlite3_file_control(handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+  sqlite3_file_control(handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log));
   if (log != nullptr && log->pMethods != nullptr) log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &cause);
+  if (cause == 0) cause = sqlite3_system_errno(handle);
   return cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/platform/status.h"
+#include "server/store/database_copy.h"
 #include "server/store/sqlite_connection.h"
 
 namespace keyreel {
@@ -13,7 +14,7 @@ namespace fs = std::filesystem;
 
 // "KYRL".
 constexpr int64_t kApplicationId = 0x4B59524C;
-constexpr size_t kIdleReaders = 8;
+constexpr size_t kIdleReaders = 32;
 
 // With anything less than FULL, a commit in WAL mode can be lost with the power.
 constexpr const char* kWriterSettings =
@@ -87,6 +88,21 @@ absl::StatusOr<size_t> FormatVersion(SqliteConnection& connection, size_t newest
   return version;
 }
 
+absl::Status VerifyStructure(const fs::path& path) {
+  KEYREEL_ASSIGN_OR_RETURN(const auto connection, SqliteConnection::Open(path, false));
+  KEYREEL_ASSIGN_OR_RETURN(Rows rows, connection->Query("PRAGMA integrity_check(1)", {}));
+  const std::string fault = rows.front().Take(0);
+  if (fault == "ok") return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrCat("the copy is damaged (", fault, "). Check the store with the older release."));
+}
+
+absl::Status BackUp(SqliteConnection& connection, const fs::path& path, size_t version) {
+  const fs::path backup = absl::StrCat(path.string(), ".format-", version, ".backup");
+  return About("it was not upgraded, as it could not first be backed up to " + backup.filename().string(),
+               CopyDatabase(connection, backup, VerifyStructure));
+}
+
 absl::Status Migrate(SqliteConnection& connection, size_t version, absl::Span<const char* const> migrations) {
   if (version == migrations.size()) return absl::OkStatus();
   return connection.Transact(Database::Access::kWrite, [&](Transaction& /*transaction*/) {
@@ -104,6 +120,7 @@ absl::StatusOr<std::unique_ptr<Database>> OpenSqliteDatabase(const fs::path& pat
   KEYREEL_ASSIGN_OR_RETURN(auto writer, SqliteConnection::Open(path, true));
   KEYREEL_ASSIGN_OR_RETURN(const size_t version, FormatVersion(*writer, migrations.size()));
   KEYREEL_RETURN_IF_ERROR(writer->RunScript(kWriterSettings));
+  if (version != 0 && version < migrations.size()) KEYREEL_RETURN_IF_ERROR(BackUp(*writer, path, version));
   KEYREEL_RETURN_IF_ERROR(Migrate(*writer, version, migrations));
   return std::make_unique<SqliteDatabase>(path, std::move(writer));
 }

@@ -8,8 +8,9 @@
 
 namespace keyreel {
 
-// Opens the database, creating it or running the `migrations` that it lacks, all or none. Only one process may have it
-// open for writing. Another program's database, or a newer release's, is refused and left as it is.
+// Opens the database, creating it or running the `migrations` that it lacks, all or none, after copying it to
+// PATH.format-N.backup. Only one process may have it open for writing. Another program's database, or a newer
+// release's, is refused and left as it is.
 absl::StatusOr<std::unique_ptr<Database>> OpenSqliteDatabase(const std::filesystem::path& path,
                                                              absl::Span<const char* const> migrations);
 

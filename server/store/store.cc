@@ -11,6 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kDatabaseName = "keyreel.db";
+constexpr size_t kIdentityBytes = 16;
 
 absl::StatusOr<std::unique_ptr<FileLock>> Lock(const fs::path& directory) {
   auto lock = FileLock::TryAcquire(directory / "lock");
@@ -23,16 +24,22 @@ absl::StatusOr<std::unique_ptr<FileLock>> Lock(const fs::path& directory) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Store>> Store::Open(const fs::path& directory) {
+fs::path Store::DatabaseIn(const fs::path& directory) { return directory / kDatabaseName; }
+
+absl::StatusOr<std::unique_ptr<FileLock>> Store::Claim(const fs::path& directory) {
   if (directory.empty()) return Invalid("the data directory has no name.");
   KEYREEL_RETURN_IF_ERROR(CreatePrivateDirectories(directory));
   if (IsOnNetworkFileSystem(directory)) {
     return absl::FailedPreconditionError(absl::StrCat(
         directory.string(), ": it is on a network file system, where SQLite is not safe. Choose a local disk."));
   }
+  return Lock(directory);
+}
+
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(const fs::path& directory) {
   std::unique_ptr<Store> store(new Store(directory));
-  KEYREEL_ASSIGN_OR_RETURN(store->lock_, Lock(directory));
-  const fs::path path = directory / kDatabaseName;
+  KEYREEL_ASSIGN_OR_RETURN(store->lock_, Claim(directory));
+  const fs::path path = DatabaseIn(directory);
   KEYREEL_ASSIGN_OR_RETURN(store->database_, About(path.string(), OpenSqliteDatabase(path, SqliteMigrations())));
   KEYREEL_RETURN_IF_ERROR(About(path.string(), store->LoadIdentity(Database::Access::kWrite)));
   KEYREEL_RETURN_IF_ERROR(SyncDirectory(directory));
@@ -40,14 +47,25 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const fs::path& directory) {
 }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Inspect(const fs::path& directory) {
-  const fs::path path = directory / kDatabaseName;
+  const fs::path path = DatabaseIn(directory);
   if (std::error_code error; !fs::exists(path, error)) {
     return absl::NotFoundError(absl::StrCat(directory.string(), ": it holds no ", kDatabaseName, ". Check the path."));
   }
-  std::unique_ptr<Store> store(new Store(directory));
+  return InspectFile(path);
+}
+
+absl::StatusOr<std::unique_ptr<Store>> Store::InspectFile(const fs::path& path) {
+  std::unique_ptr<Store> store(new Store(path.parent_path()));
   KEYREEL_ASSIGN_OR_RETURN(store->database_, About(path.string(), InspectSqliteDatabase(path, SqliteMigrations())));
   KEYREEL_RETURN_IF_ERROR(About(path.string(), store->LoadIdentity(Database::Access::kRead)));
   return store;
+}
+
+absl::Status Store::RenewIdentity() {
+  KEYREEL_RETURN_IF_ERROR(database_->Run(Database::Access::kWrite, [](Transaction& transaction) {
+    return transaction.Run("UPDATE store SET identity = ?1", {Bytes{RandomBytes(kIdentityBytes)}});
+  }));
+  return LoadIdentity(Database::Access::kRead);
 }
 
 absl::Status Store::LoadIdentity(Database::Access access) {
@@ -55,7 +73,7 @@ absl::Status Store::LoadIdentity(Database::Access access) {
     if (access == Database::Access::kWrite) {
       KEYREEL_RETURN_IF_ERROR(
           transaction.Run("INSERT INTO store (identity, secret) SELECT ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM store)",
-                          {Bytes{RandomBytes(16)}, Bytes{RandomBytes(32)}}));
+                          {Bytes{RandomBytes(kIdentityBytes)}, Bytes{RandomBytes(32)}}));
     }
     KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query("SELECT identity, secret FROM store", {}));
     if (rows.size() != 1) return absl::DataLossError("it has lost its identity. Restore it from a backup.");

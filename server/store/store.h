@@ -16,6 +16,15 @@ class Store {
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& directory);
   // For reading only, perhaps beside a running server.
   static absl::StatusOr<std::unique_ptr<Store>> Inspect(const std::filesystem::path& directory);
+  // The same for a backup.
+  static absl::StatusOr<std::unique_ptr<Store>> InspectFile(const std::filesystem::path& path);
+
+  // Makes a directory that a store may be in, and keeps servers out of it.
+  static absl::StatusOr<std::unique_ptr<FileLock>> Claim(const std::filesystem::path& directory);
+  static std::filesystem::path DatabaseIn(const std::filesystem::path& directory);
+
+  // Only while nothing else uses the store.
+  absl::Status RenewIdentity();
 
   Database& database() { return *database_; }
   const std::filesystem::path& directory() const { return directory_; }

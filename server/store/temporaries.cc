@@ -32,7 +32,7 @@ absl::StatusOr<v1::Manifest> GetTemporaryManifest(Transaction& transaction, cons
 }
 
 absl::Status PutTemporary(Transaction& transaction, const TemporaryRow& row, const v1::Manifest& manifest,
-                          absl::Time grace_end) {
+                          absl::Time grace_end, int64_t owner) {
   KEYREEL_RETURN_IF_ERROR(transaction.Run("DELETE FROM temporaries WHERE id = ?1", {row.id}));
   KEYREEL_RETURN_IF_ERROR(
       transaction.Run(R"(
@@ -44,11 +44,18 @@ absl::Status PutTemporary(Transaction& transaction, const TemporaryRow& row, con
       "UPDATE leases SET expire_time = ?2 WHERE temporary = ?1 AND expire_time > ?2", {row.id, grace_end}));
   for (const v1::BlobRef* blob : DistinctBlobRefs(manifest)) {
     KEYREEL_RETURN_IF_ERROR(transaction.Run(R"(
-      INSERT INTO leases (temporary, digest, expire_time) VALUES (?1, ?2, ?3)
-      ON CONFLICT (temporary, digest) DO UPDATE SET expire_time = excluded.expire_time)",
-                                            {row.id, Bytes{blob->digest()}, row.expire_time}));
+      INSERT INTO leases (temporary, digest, expire_time, owner) VALUES (?1, ?2, ?3, ?4)
+      ON CONFLICT (temporary, digest) DO UPDATE SET expire_time = ?3, owner = ?4)",
+                                            {row.id, Bytes{blob->digest()}, row.expire_time, owner}));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<bool> HoldsLease(Transaction& transaction, const std::string& digest, int64_t owner) {
+  KEYREEL_ASSIGN_OR_RETURN(
+      const Rows rows,
+      transaction.Query("SELECT 1 FROM leases WHERE digest = ?1 AND owner = ?2 LIMIT 1", {Bytes{digest}, owner}));
+  return !rows.empty();
 }
 
 absl::Status SweepTemporaries(Transaction& transaction, absl::Time now) {

@@ -34,7 +34,10 @@ absl::StatusOr<v1::Manifest> GetTemporaryManifest(Transaction& transaction, cons
 // Adds or replaces it, and leases its blobs until it expires. Those of the content that it replaces last until
 // `grace_end`, so that a download under way can finish.
 absl::Status PutTemporary(Transaction& transaction, const TemporaryRow& row, const v1::Manifest& manifest,
-                          absl::Time grace_end);
+                          absl::Time grace_end, int64_t owner);
+
+// Whether a user has a lease on a blob, and so need not send it again.
+absl::StatusOr<bool> HoldsLease(Transaction& transaction, const std::string& digest, int64_t owner);
 
 // Removes what has expired, and the blobs that nothing else has leased.
 absl::Status SweepTemporaries(Transaction& transaction, absl::Time now);

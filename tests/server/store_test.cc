@@ -1,11 +1,8 @@
-#include <sqlite3.h>
-
-#include "core/codec/blob.h"
-#include "core/model/manifest.h"
 #include "server/library/check.h"
 #include "server/library/library.h"
 #include "server/store/sqlite_database.h"
 #include "tests/server/faulty_disk.h"
+#include "tests/server/open_library.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
 #include "tests/support/samples.h"
@@ -17,36 +14,6 @@ using Access = Database::Access;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-struct OpenLibrary {
-  explicit OpenLibrary(const std::filesystem::path& directory) : store(Must(Store::Open(directory))) {}
-
-  absl::Status Upload(const Bundle& bundle) {
-    const Parcel parcel = Split(bundle);
-    const std::unique_ptr<Spool> spool = library.NewSpool();
-    for (const auto& [digest, payload] : parcel.payloads) Must(spool->AddCoded(EncodeBlob(payload), digest));
-    v1::Destination destination;
-    destination.mutable_publish()->set_name("hero/wave");
-    return library.Commit(destination, parcel.manifest, *spool).status();
-  }
-
-  bool Has(const std::string& id, const Bundle& wanted) {
-    const absl::StatusOr<Resolved> resolved = library.Resolve(id);
-    if (absl::IsNotFound(resolved.status())) return false;
-    const Bundle bundle = Must(Assemble(Must(resolved).response.manifest(), [&](const v1::BlobRef& blob) {
-      return DecodeBlob(Must(library.Read(resolved->blobs.at(blob.digest()))));
-    }));
-    EXPECT_EQ(Difference(bundle, wanted), "") << id;
-    return true;
-  }
-
-  void Run(const std::string& sql) {
-    Must(store->database().Run(Access::kWrite, [&](Transaction& transaction) { return transaction.Run(sql, {}); }));
-  }
-
-  std::unique_ptr<Store> store;
-  Library library{*store, {}};
-};
-
 TEST(Store, KeepsEveryAcknowledgedUploadThroughAPowerCut) {
   const TestDirectory directory;
   constexpr int kUploads = 5;
@@ -55,7 +22,7 @@ TEST(Store, KeepsEveryAcknowledgedUploadThroughAPowerCut) {
     OpenLibrary live(directory / "live");
     for (int version = 1; version <= kUploads; ++version) {
       Must(live.Upload(WaveBundle(static_cast<float>(version))));
-      FaultyDisk::CopySurvivors(directory / std::to_string(version));
+      FaultyDisk::CopySurvivors(directory / "live", directory / std::to_string(version));
     }
   }
   for (int cut = 1; cut <= kUploads; ++cut) {
@@ -64,36 +31,6 @@ TEST(Store, KeepsEveryAcknowledgedUploadThroughAPowerCut) {
       EXPECT_TRUE(after.Has("hero/wave@" + std::to_string(version), WaveBundle(static_cast<float>(version))));
     }
     EXPECT_THAT(CheckStore(*after.store).faults, IsEmpty());
-  }
-}
-
-TEST(Store, StoresAllOrNothingWhereverTheDiskFailsAndRecoversWhenItIsMended) {
-  for (const int code : {SQLITE_FULL, SQLITE_IOERR}) {
-    int failures = 0;
-    for (bool failed = true; failed; failures += failed ? 1 : 0) {
-      const TestDirectory directory;
-      absl::Status status;
-      {
-        const FaultyDisk disk;
-        OpenLibrary live(directory / "live");
-        Must(live.Upload(WaveBundle(1)));
-        FaultyDisk::FailAfter(failures, code);
-        status = live.Upload(WaveBundle(2));
-        FaultyDisk::CopySurvivors(directory / "cut");
-        failed = FaultyDisk::Mend();
-        ASSERT_EQ(status.ok(), !failed) << status;
-        if (failed && code == SQLITE_FULL) EXPECT_ERROR(status, kResourceExhausted, "disk is full");
-        EXPECT_EQ(live.Has("hero/wave@2", WaveBundle(2)), status.ok());
-        EXPECT_OK(live.Upload(WaveBundle(2)));
-        EXPECT_TRUE(live.Has("hero/wave@2", WaveBundle(2)));
-        EXPECT_THAT(CheckStore(*live.store).faults, IsEmpty());
-      }
-      OpenLibrary after(directory / "cut");
-      EXPECT_TRUE(after.Has("hero/wave@1", WaveBundle(1)));
-      EXPECT_EQ(after.Has("hero/wave@2", WaveBundle(2)), status.ok());
-      EXPECT_THAT(CheckStore(*after.store).faults, IsEmpty());
-    }
-    EXPECT_GT(failures, 5);
   }
 }
 

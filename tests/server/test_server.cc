@@ -19,8 +19,12 @@ void TestServer::Stop() {
 void TestServer::Start(bool fresh) {
   store_ = Must(Store::Open(directory_ / std::to_string(fresh ? ++stores_ : stores_)));
   library_ = std::make_unique<Library>(
-      *store_, LibraryOptions{preview_quota_, [this] { return absl::Now() + absl::Seconds(skipped_seconds_.load()); }});
-  server_ = Must(GrpcServer::Start(*library_, "127.0.0.1", port_));
+      *store_, LibraryOptions{.preview_quota = preview_quota_,
+                              .cache_bytes = cache_bytes,
+                              .cook_quota = cook_quota,
+                              .limits = limits,
+                              .clock = [this] { return absl::Now() + absl::Seconds(skipped_seconds_.load()); }});
+  server_ = Must(GrpcServer::Start(*library_, "127.0.0.1", port_, transport));
   port_ = Must(ParseAddress(server_->address())).port;
 }
 

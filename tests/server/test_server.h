@@ -29,6 +29,12 @@ class TestServer {
   // The one number that a query of the store gives.
   int64_t Count(const std::string& sql);
 
+  // These take effect at the next Start.
+  uint64_t cache_bytes = LibraryOptions().cache_bytes;
+  uint64_t cook_quota = LibraryOptions().cook_quota;
+  CallLimits limits;
+  GrpcOptions transport;
+
  private:
   TestDirectory directory_;
   uint64_t preview_quota_;

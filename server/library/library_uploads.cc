@@ -1,0 +1,155 @@
+// Library's three steps of an upload.
+#include "core/model/digests.h"
+#include "core/model/manifest.h"
+#include "core/model/message_rules.h"
+#include "core/platform/status.h"
+#include "server/library/dependencies.h"
+#include "server/library/library.h"
+#include "server/library/links.h"
+#include "server/library/placement.h"
+#include "server/library/publish.h"
+#include "server/library/reconcile.h"
+#include "server/library/temporary.h"
+#include "server/library/version_writer.h"
+#include "server/store/requests.h"
+
+namespace keyreel {
+namespace {
+
+using Digests = std::vector<std::string>;
+
+// Removes what is the server's to say.
+void KeepOnlyContent(v1::Manifest& manifest) {
+  manifest.mutable_skeleton()->clear_mesh_digest();
+  for (v1::BlobRef* blob : MutableBlobRefs(manifest)) {
+    blob->clear_hash();
+    blob->clear_size();
+  }
+}
+
+absl::Status ValidateIncoming(const v1::Destination& destination, const v1::Manifest& manifest) {
+  KEYREEL_RETURN_IF_ERROR(ValidateUpload(manifest));
+  const uint32_t pinned = manifest.clip().joint_count() + manifest.composition().joint_count();
+  if (pinned != 0 && pinned != static_cast<uint32_t>(manifest.skeleton().skeleton().joints_size())) {
+    return Invalid("an upload must be on every joint of its skeleton.");
+  }
+  if (destination.has_publish() && manifest.clip().has_compressed()) {
+    return Invalid("the clip is compressed, and only source keys are stored. Upload its source, or decompress it.");
+  }
+  return absl::OkStatus();
+}
+
+std::string Fingerprint(const v1::Publish& request, const v1::Manifest& manifest) {
+  return absl::StrCat("publish\n", request.name(), "\n", BundleDigest(manifest));
+}
+
+absl::StatusOr<Digests> FindMissing(const Visit& visit, std::optional<int64_t> scope, const v1::Manifest& manifest) {
+  Digests missing;
+  for (const v1::BlobRef* ref : DistinctBlobRefs(manifest)) {
+    KEYREEL_ASSIGN_OR_RETURN(const std::optional<BlobRow> blob,
+                             scope ? FindBlob(visit.transaction, *scope, ref->digest()) : std::optional<BlobRow>());
+    KEYREEL_ASSIGN_OR_RETURN(const bool needed, blob ? IsDamaged(visit.transaction, *blob) : true);
+    if (needed) missing.push_back(ref->digest());
+  }
+  return missing;
+}
+
+// A request that was answered before needs nothing.
+absl::StatusOr<Digests> FindMissing(const Visit& visit, const v1::Publish& request, const v1::Manifest& manifest) {
+  KEYREEL_ASSIGN_OR_RETURN(const std::optional<int64_t> project, ProjectFor(visit, request.name()));
+  v1::Receipt first;
+  KEYREEL_ASSIGN_OR_RETURN(
+      const bool answered,
+      FindResponse(visit.transaction, {request.request_id(), Fingerprint(request, manifest), visit.caller.token.user},
+                   first));
+  if (answered && !request.dry_run()) return Digests();
+  return FindMissing(visit, project, manifest);
+}
+
+// A dry run needs only the keys that it compares with an earlier version's.
+absl::StatusOr<Digests> FindMissingToCompare(const Visit& visit, const v1::Publish& request, v1::Manifest manifest) {
+  if (!manifest.has_clip() || !ComparesKeys(request)) return Digests();
+  KEYREEL_ASSIGN_OR_RETURN(const std::optional<int64_t> project, ProjectFor(visit, request.name()));
+  if (absl::IsNotFound(LookUpVersion(visit, request.name()).status())) return Digests();
+  RemoveMesh(manifest);
+  manifest.clear_sources();
+  return FindMissing(visit, project, manifest);
+}
+
+}  // namespace
+
+std::unique_ptr<Spool> Library::NewSpool() const { return std::make_unique<Spool>(store_.directory()); }
+
+absl::Status Library::CheckDestination(const v1::Destination& destination, const Spool& spool) const {
+  KEYREEL_RETURN_IF_ERROR(ValidateMessage(destination));
+  if (destination.has_publish()) {
+    KEYREEL_RETURN_IF_ERROR(ParseId(destination.publish().name()).status());
+    return ValidateProvenance(destination.publish().provenance());
+  }
+  if (destination.kind_case() == v1::Destination::KIND_NOT_SET) {
+    return Invalid("the upload has no destination. Set publish, preview or live in its first message.");
+  }
+  return spool.size() > options_.preview_quota ? OverQuota(options_.preview_quota) : ValidateTemporary(destination);
+}
+
+absl::StatusOr<std::vector<std::string>> Library::MissingBlobs(const Caller& caller, const v1::Destination& destination,
+                                                               v1::Manifest manifest) {
+  const std::unique_ptr<Spool> spool = NewSpool();
+  KEYREEL_RETURN_IF_ERROR(CheckDestination(destination, *spool));
+  if (destination.has_publish()) manifest.clear_dependencies();
+  KEYREEL_RETURN_IF_ERROR(ValidateIncoming(destination, manifest));
+  if (!destination.has_publish()) {
+    return Read(caller, [&](const Visit& visit) { return MissingTemporaryBlobs(visit, manifest); });
+  }
+  const v1::Publish& request = destination.publish();
+  if (request.dry_run() && !BindingNeedsKeys(manifest)) {
+    return Read(caller, [&](const Visit& visit) { return FindMissingToCompare(visit, request, manifest); });
+  }
+  KEYREEL_ASSIGN_OR_RETURN(Digests missing,
+                           Read(caller, [&](const Visit& visit) { return FindMissing(visit, request, manifest); }));
+  if (!missing.empty() && !BindingNeedsKeys(manifest)) {
+    v1::Destination rehearsal;
+    *rehearsal.mutable_publish() = WithoutComparing(request);
+    rehearsal.mutable_publish()->set_dry_run(true);
+    KEYREEL_RETURN_IF_ERROR(Commit(caller, rehearsal, manifest, *spool).status());
+  }
+  return missing;
+}
+
+absl::StatusOr<v1::Receipt> Library::Commit(const Caller& caller, const v1::Destination& destination,
+                                            v1::Manifest manifest, Spool& spool) {
+  KEYREEL_RETURN_IF_ERROR(CheckDestination(destination, spool));
+  // A stored asset uses only what is stored.
+  if (destination.has_publish()) manifest.clear_dependencies();
+  KEYREEL_RETURN_IF_ERROR(ValidateIncoming(destination, manifest));
+  KeepOnlyContent(manifest);
+  if (!destination.has_publish()) {
+    if (!manifest.sources().empty()) return Invalid("a temporary ID keeps no source file. Leave it out.");
+    KEYREEL_ASSIGN_OR_RETURN(v1::Receipt receipt, Write(caller, [&](const Visit& visit) {
+                               return PutTemporaryContent(visit, destination, manifest, spool, options_.preview_quota);
+                             }));
+    feeds_.NoteLiveChange(receipt.info().id());
+    return receipt;
+  }
+  const v1::Publish& request = destination.publish();
+  const auto publish = [&](const Visit& visit) { return Publish(visit, request, manifest, spool); };
+  return request.dry_run() ? Rehearse(caller, publish)
+                           : WriteOnce(caller, request.request_id(), Fingerprint(request, manifest), publish);
+}
+
+absl::StatusOr<v1::Skeleton> Library::SkeletonFor(const Caller& caller, const v1::Destination& destination,
+                                                  v1::Manifest manifest) {
+  return Read(caller, [&](const Visit& visit) -> absl::StatusOr<v1::Skeleton> {
+    std::optional<int64_t> project;
+    if (destination.has_publish()) {
+      KEYREEL_ASSIGN_OR_RETURN(project, ProjectFor(visit, destination.publish().name()));
+    }
+    KEYREEL_RETURN_IF_ERROR(PinReferences(visit, project.value_or(0), manifest));
+    KEYREEL_ASSIGN_OR_RETURN(const Pin pin, LargestSkeletonUsed(visit, manifest));
+    if (!pin) return Invalid("the composition refers to no clip, so it needs a skeleton. Give one.");
+    KEYREEL_ASSIGN_OR_RETURN(StoredRig rig, GetCaughtUpMessage(visit, pin));
+    return std::move(rig.skeleton);
+  });
+}
+
+}  // namespace keyreel

@@ -1,0 +1,130 @@
+#include "server/program/config.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
+#include "core/model/setting_lines.h"
+#include "core/model/text.h"
+#include "core/model/words.h"
+#include "core/platform/file.h"
+#include "core/platform/process.h"
+#include "core/platform/status.h"
+
+namespace keyreel {
+namespace {
+
+namespace fs = std::filesystem;
+
+// `parse` gives an absl::StatusOr of what `field` gives a pointer to.
+template <typename Parse, typename Field>
+ServerSetting Setting(const char* name, const char* kind, const char* help, Parse parse, Field field) {
+  return {name, kind, help, [parse, field](const std::string& value, const fs::path& /*folder*/, ServerConfig& config) {
+            KEYREEL_ASSIGN_OR_RETURN(*field(config), parse(value));
+            return absl::OkStatus();
+          }};
+}
+
+ServerSetting PathSetting(const char* name, const char* kind, const char* help, fs::path ServerConfig::*field) {
+  return {name, kind, help, [field](const std::string& value, const fs::path& folder, ServerConfig& config) {
+            config.*field = ConfiguredPath(value, folder);
+            return absl::OkStatus();
+          }};
+}
+
+absl::StatusOr<uint32_t> ParseLimit(absl::string_view text) {
+  uint32_t number = 0;
+  if (absl::SimpleAtoi(text, &number) && number > 0) return number;
+  return Invalid(Quoted(text), " is not a whole number from 1.");
+}
+
+absl::StatusOr<int> ParseRequestSize(absl::string_view text) {
+  KEYREEL_ASSIGN_OR_RETURN(const uint64_t bytes, ParseBytes(text));
+  // An upload comes in pieces of 1 MiB, two of which may share a message.
+  if (bytes >= 4 << 20 && bytes <= 1 << 30) return static_cast<int>(bytes);
+  return Invalid(Quoted(text), " is not from 4MiB to 1GiB.");
+}
+
+absl::StatusOr<absl::Duration> ParseTimeout(absl::string_view text) {
+  absl::Duration time;
+  if (absl::ParseDuration(text, &time) && time >= absl::Seconds(1) && time <= absl::Hours(24)) return time;
+  return Invalid(Quoted(text), " is not a time from 1s to 24h.");
+}
+
+absl::StatusOr<LogLevel> ParseLevel(absl::string_view text) {
+  for (size_t level = 0; level < kLogLevelNames.size(); ++level) {
+    if (absl::EqualsIgnoreCase(text, kLogLevelNames[level])) return static_cast<LogLevel>(level);
+  }
+  return Invalid(Quoted(text), " is not debug, info, warning or error.");
+}
+
+absl::Status Apply(absl::string_view name, const std::string& value, const fs::path& folder, ServerConfig& config) {
+  std::vector<std::string> known;
+  for (const ServerSetting& setting : ServerSettings()) {
+    if (setting.name == name) return setting.apply(value, folder, config);
+    known.push_back(setting.name);
+  }
+  return Invalid("it is not a setting. Did you mean ", Nearest(name, known), "?");
+}
+
+}  // namespace
+
+const std::vector<ServerSetting>& ServerSettings() {
+  using Config = ServerConfig;
+  static const std::vector<ServerSetting> settings = {
+      PathSetting("data", "DIR", "The store's directory, made if it is missing", &Config::data),
+      Setting("listen", "HOST:PORT", "Where to serve; port 0 picks a free one (default 127.0.0.1:7533)", ParseAddress,
+              [](Config& it) { return &it.listen; }),
+      PathSetting("tls_certificate", "FILE", "The server's certificate and then its issuers', in PEM",
+                  &Config::tls_certificate),
+      PathSetting("tls_key", "FILE", "Its private key, in PEM", &Config::tls_key),
+      Setting("tls_proxy", "", "A proxy in front provides TLS, so serve without it", ParseSwitch,
+              [](Config& it) { return &it.tls_proxy; }),
+      Setting("preview_quota", "SIZE", "The most that previews and live IDs may take (default 4GiB)", ParseBytes,
+              [](Config& it) { return &it.library.preview_quota; }),
+      Setting("cache", "SIZE", "The memory for replies that are kept ready (default 512MiB)", ParseBytes,
+              [](Config& it) { return &it.library.cache_bytes; }),
+      Setting("cook_quota", "SIZE", "The most that cooked clips may take (default 4GiB)", ParseBytes,
+              [](Config& it) { return &it.library.cook_quota; }),
+      Setting("resume_quota", "SIZE", "The most that unfinished uploads may keep (default 16GiB)", ParseBytes,
+              [](Config& it) { return &it.library.resume_quota; }),
+      Setting("max_request", "SIZE", "The largest message that it takes (default 64MiB)", ParseRequestSize,
+              [](Config& it) { return &it.grpc.max_request_bytes; }),
+      Setting("max_rate", "N", "Calls a second from one user (default 20000)", ParseLimit,
+              [](Config& it) { return &it.library.limits.calls_per_second; }),
+      Setting("max_calls", "N", "Calls at once for one user (default 128)", ParseLimit,
+              [](Config& it) { return &it.library.limits.calls; }),
+      Setting("max_transfers", "N", "Uploads and downloads at once for one user (default 64)", ParseLimit,
+              [](Config& it) { return &it.library.limits.transfers; }),
+      Setting("max_watches", "N", "Watches at once for one user (default 2000)", ParseLimit,
+              [](Config& it) { return &it.library.limits.watches; }),
+      Setting("stall_timeout", "TIME", "How long a transfer may wait for its client (default 2m)", ParseTimeout,
+              [](Config& it) { return &it.grpc.stall_timeout; }),
+      Setting("log_level", "LEVEL", "debug, info, warning or error (default info)", ParseLevel,
+              [](Config& it) { return &it.log_level; }),
+  };
+  return settings;
+}
+
+std::string FlagFor(const std::string& name) { return "--" + absl::StrReplaceAll(name, {{"_", "-"}}); }
+
+absl::StatusOr<ServerConfig> LoadServerConfig(fs::path file, const std::map<std::string, std::string>& flags) {
+  ServerConfig config;
+  if (const auto data = flags.find("data"); file.empty() && data != flags.end()) {
+    if (std::error_code ignored; fs::exists(fs::path(data->second) / kConfigName, ignored))
+      file = fs::path(data->second) / kConfigName;
+  }
+  if (!file.empty()) {
+    KEYREEL_ASSIGN_OR_RETURN(const std::string text, ReadWholeFile(file));
+    KEYREEL_RETURN_IF_ERROR(ReadSettingLines(file.string(), text, [&](absl::string_view name, absl::string_view value) {
+      return About(Printable(name), Apply(name, std::string(value), file.parent_path(), config));
+    }));
+  }
+  for (const auto& [name, value] : flags) KEYREEL_RETURN_IF_ERROR(About(FlagFor(name), Apply(name, value, {}, config)));
+  if (config.data.empty())
+    return Invalid("no data directory is named. Give --data DIR, or a line for data in the configuration.");
+  if (config.tls_certificate.empty() != config.tls_key.empty())
+    return Invalid("TLS needs both --tls-certificate and --tls-key.");
+  return config;
+}
+
+}  // namespace keyreel

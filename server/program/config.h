@@ -1,0 +1,49 @@
+// The server's settings, each of which is a flag and a line of its configuration file.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/model/address.h"
+#include "server/grpc/grpc_server.h"
+#include "server/log/log.h"
+
+namespace keyreel {
+
+// In the data directory. It is read unless another is named.
+inline constexpr const char* kConfigName = "server.conf";
+
+struct ServerConfig {
+  std::filesystem::path data;
+  Address listen{.host = "127.0.0.1"};
+  std::filesystem::path tls_certificate;
+  std::filesystem::path tls_key;
+  bool tls_proxy = false;
+  LogLevel log_level = LogLevel::kInfo;
+  LibraryOptions library;
+  // Without its certificate and key.
+  GrpcOptions grpc;
+};
+
+struct ServerSetting {
+  // With underscores, where the flag has dashes.
+  std::string name;
+  // Stands for the value in the help. Empty for a switch.
+  std::string kind;
+  std::string help;
+  // A relative path starts at `folder`.
+  std::function<absl::Status(const std::string& value, const std::filesystem::path& folder, ServerConfig&)> apply;
+};
+
+const std::vector<ServerSetting>& ServerSettings();
+
+std::string FlagFor(const std::string& name);
+
+// `flags` are by setting, and win over the file. `file` may be empty.
+absl::StatusOr<ServerConfig> LoadServerConfig(std::filesystem::path file,
+                                              const std::map<std::string, std::string>& flags);
+
+}  // namespace keyreel
