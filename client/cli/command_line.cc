@@ -13,14 +13,14 @@ namespace {
 
 constexpr const char* kFooter =
     R"(A SOURCE is a file (.glb, .gltf, .fbx, .dae, .bvh, .rbxm, .keyreel, ...) or an ID. An ID is any of:
-  hero/walk   hero/walk@3   keyreel://42   keyreel://42@3   keyreel://preview/...   keyreel://live/...
+  hero/walk   hero/walk@3   hero/walk@approved   keyreel://42   keyreel://42@3   keyreel://preview/...   keyreel://live/...
 
 Examples:
   keyreel upload walk.glb --name hero/walk -m "First pass"
   keyreel get hero/walk -o walk.glb
   keyreel upload --help
 
-Exit status: 0 success, 1 failure, 2 usage, 3 conflict, 4 not found or expired.)";
+Exit status: 0 success, 1 failure, 2 usage, 3 conflict or locked, 4 not found or expired.)";
 
 void DefineCommonFlags(CLI::App& app, Console::Settings& settings) {
   app.add_flag("--json", settings.json, "Print the result as JSON");
@@ -42,6 +42,13 @@ class ParserFlags : public Flags {
   void Text(const std::string& name, const std::string& kind, std::string& value, const std::string& help,
             Need need) override {
     command_->add_option(name, value, help)->type_name(kind)->required(need == kRequired);
+  }
+
+  void Texts(const std::string& name, const std::string& kind, std::vector<std::string>& values,
+             const std::string& help, Need need) override {
+    CLI::Option* option = command_->add_option(name, values, help)->type_name(kind)->required(need == kRequired);
+    // Otherwise CLI11 lets a flag swallow the positional arguments after it.
+    if (option->nonpositional()) option->allow_extra_args(false);
   }
 
   void Count(const std::string& name, std::optional<uint32_t>& value, const std::string& help) override {

@@ -32,12 +32,11 @@ absl::Status UsageError(absl::string_view message) {
 
 bool IsUsageError(const absl::Status& status) { return status.GetPayload(kUsagePayload).has_value(); }
 
-absl::StatusOr<ClientOptions> Console::client_options() const {
-  KEYREEL_ASSIGN_OR_RETURN(ClientOptions options, LoadClientOptions());
-  if (settings_.server.empty()) return options;
-  if (const auto address = ParseAddress(settings_.server); !address.ok()) return UsageError(address.status().message());
-  options.server = settings_.server;
-  return options;
+absl::StatusOr<ClientOptions> Console::client_options(const std::string& given) const {
+  const std::string& server = given.empty() ? settings_.server : given;
+  if (const auto address = ParseAddress(server); !server.empty() && !address.ok())
+    return UsageError(address.status().message());
+  return LoadClientOptions(server);
 }
 
 absl::StatusOr<Client> Console::client() {

@@ -29,7 +29,8 @@ class Console {
 
   bool json() const { return settings_.json; }
 
-  absl::StatusOr<ClientOptions> client_options() const;
+  // A server that is `given` wins over --server.
+  absl::StatusOr<ClientOptions> client_options(const std::string& given = "") const;
   absl::StatusOr<Client> client();
 
   void PrintLine(absl::string_view line);

@@ -1,9 +1,16 @@
 // get and convert, which differ only in what people reach for.
+#include <filesystem>
+#include <string>
+#include <utility>
+
 #include "absl/strings/match.h"
 #include "client/cli/import_flags.h"
 #include "client/cli/json.h"
+#include "client/cli/play_flags.h"
 #include "client/cli/source.h"
 #include "client/cli/source_files.h"
+#include "core/formats/krc.h"
+#include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/platform/status.h"
 
@@ -21,7 +28,9 @@ class ConvertCommand : public Command {
 
   absl::Status Run(Console& console) override {
     if (const absl::Status known = CheckWritable(output_); !known.ok()) return UsageError(known.message());
-    KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadWantedClips(console, source_, reading_));
+    KEYREEL_ASSIGN_OR_RETURN(Source source, LoadWantedClips(console, source_, reading_, platform_));
+    if (absl::EqualsIgnoreCase(std::filesystem::path(output_).extension().string(), ".krc"))
+      KEYREEL_RETURN_IF_ERROR(CookOnce(console, source));
     Warnings warnings;
     KEYREEL_RETURN_IF_ERROR(WriteDocument(output_, source.document, {.unit = reading_.unit()}, warnings));
     console.Warn(warnings);
@@ -40,12 +49,35 @@ class ConvertCommand : public Command {
     flags.Text(source_name, "", source_, source_help, Flags::kRequired);
     flags.Text("-o,--output", "FILE", output_, "The extension picks the format; .keyreel is lossless",
                Flags::kRequired);
+    DefinePlatformFlag(flags, platform_);
     DefineImportFlags(flags, reading_);
   }
 
   std::string source_;
   std::string output_;
+  std::string platform_;
   v1::ImportOptions reading_;
+
+ private:
+  // Leaves one clip, compressed once from source keys and by its project's presets.
+  absl::Status CookOnce(Console& console, Source& source) const {
+    Warnings warnings;
+    if (source.document.composition) {
+      if (!platform_.empty()) {
+        KEYREEL_ASSIGN_OR_RETURN(source, LoadWantedClips(console, source.info ? source.info->id() : source_, reading_));
+      }
+      KEYREEL_RETURN_IF_ERROR(About(output_, BakeComposition(source.document, warnings)));
+    }
+    if (source.document.clips.size() == 1 && !source.document.clips.front().compressed) {
+      KEYREEL_ASSIGN_OR_RETURN(const v1::ProjectSettings project, LoadProjectSettings(console, source.info));
+      KEYREEL_ASSIGN_OR_RETURN(Bundle bundle, OnlyBundle(source));
+      KEYREEL_RETURN_IF_ERROR(
+          About(output_, CookForKrc(project, platform_.empty() ? "default" : platform_, bundle, warnings)));
+      source.document = ToDocument(std::move(bundle));
+    }
+    for (const std::string& warning : warnings) console.Warn(absl::StrCat(output_, ": ", warning));
+    return absl::OkStatus();
+  }
 };
 
 class GetCommand : public ConvertCommand {
@@ -60,8 +92,8 @@ class GetCommand : public ConvertCommand {
 
   absl::Status Run(Console& console) override {
     if (!original_) return ConvertCommand::Run(console);
-    if (reading_.ByteSizeLong() > 0)
-      return UsageError("--source gives the file as it was, so it takes no import options.");
+    if (reading_.ByteSizeLong() > 0 || !platform_.empty())
+      return UsageError("--source gives the file as it was, so it takes no import options or --platform.");
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
     KEYREEL_ASSIGN_OR_RETURN(const auto files, client.GetSources(source_, console.WithProgress(source_)));
     KEYREEL_RETURN_IF_ERROR(WriteSourceFiles(files, output_));

@@ -36,7 +36,7 @@ const std::map<int, Help>& HelpByField() {
       {Options::kClipIndexFieldNumber, {"N", "Only this clip, counting from 0 in file order"}},
       {Options::kMeshFieldNumber, {"", "Leave the mesh out"}},
       {Options::kUseDefaultSampleRateFieldNumber, {"", "Resample at 30 frames a second"}},
-      {Options::kCustomSampleRateFieldNumber, {"FPS", "Resample at this rate; 0 detects it"}},
+      {Options::kCustomSampleRateFieldNumber, {"FPS", "Resample at this rate; 0 detects it, and \"\" turns it off"}},
       {Options::kCustomAttributesFieldNumber, {"", "Leave custom attributes out"}},
       {Options::kSetMaterialCurveTypeFieldNumber, {"", "Make every custom attribute's curve a material curve"}},
       {Options::kMaterialCurveSuffixesFieldNumber, {"A,B", "Make those whose names end like this material curves"}},
@@ -82,6 +82,11 @@ absl::Status SetOrAdd(Options& options, const FieldDescriptor* field, absl::stri
 }
 
 absl::Status Set(Options& options, const FieldDescriptor* field, absl::string_view text) {
+  if (text.empty() && field->number() == Options::kCustomSampleRateFieldNumber) {
+    // Saying whether the default rate is used displaces a recorded custom one.
+    options.set_use_default_sample_rate(options.use_default_sample_rate());
+    return absl::OkStatus();
+  }
   if (!field->is_repeated()) return SetOrAdd(options, field, text);
   for (const absl::string_view piece : absl::StrSplit(text, ','))
     KEYREEL_RETURN_IF_ERROR(SetOrAdd(options, field, piece));

@@ -1,8 +1,12 @@
-// The commands that move no content: ls, log, mv and revert.
-#include "absl/strings/match.h"
+// The commands that move no content: ls, log, deps, mv and revert.
+#include <map>
+
+#include "absl/strings/str_join.h"
 #include "client/cli/command.h"
 #include "client/cli/json.h"
+#include "client/cli/lists.h"
 #include "client/cli/table.h"
+#include "core/model/id.h"
 #include "core/model/text.h"
 #include "core/model/times.h"
 #include "core/model/words.h"
@@ -11,46 +15,10 @@
 namespace keyreel {
 namespace {
 
-Json ListToJson(const std::vector<v1::VersionInfo>& infos) {
-  Json json = Json::array();
-  for (const v1::VersionInfo& info : infos) json.push_back(ToJson(info));
-  return json;
-}
-
-std::string LengthOf(const v1::VersionInfo& info) {
-  return info.type() == v1::ASSET_TYPE_CLIP ? FormatSeconds(info.duration()) : "";
-}
-
-struct PageFlags {
-  std::optional<uint32_t> limit;
-  std::string token;
-
-  void Define(Flags& flags) {
-    flags.Count("-n,--limit", limit, "At most this many (default all)");
-    flags.Text("--page-token", "TOKEN", token, "Go on from where --limit stopped");
-  }
-
-  ListOptions options() const { return {.limit = limit.value_or(0), .page_token = token}; }
-};
-
-void PrintPage(Console& console, const char* field, const Page& page, const Table& table) {
-  if (console.json()) {
-    PrintJson(console, {{field, ListToJson(page.items)}, {"next_page_token", page.next_page_token}});
-    return;
-  }
-  if (!page.items.empty()) console.PrintRaw(table.Render());
-  if (!page.next_page_token.empty()) console.Note("There is more: add --page-token=" + page.next_page_token);
-}
-
-absl::StatusOr<v1::AssetType> ParseType(const std::string& word) {
-  if (word.empty()) return v1::ASSET_TYPE_UNSPECIFIED;
-  std::string known;
-  for (int number = 1; number <= v1::AssetType_MAX; ++number) {
-    const auto type = static_cast<v1::AssetType>(number);
-    if (absl::EqualsIgnoreCase(word, EnumWord(type))) return type;
-    absl::StrAppend(&known, known.empty() ? "" : ", ", EnumWord(type));
-  }
-  return UsageError(absl::StrCat("--type: ", Quoted(word), " is not one of ", known, "."));
+std::string MessageCell(const v1::Provenance& provenance) {
+  std::string cell = FirstLine(provenance.message());
+  if (!provenance.origin().empty()) absl::StrAppend(&cell, " (from ", provenance.origin(), ")");
+  return cell;
 }
 
 class LsCommand : public Command {
@@ -58,21 +26,23 @@ class LsCommand : public Command {
   void Define(Flags& flags) override {
     flags.About("ls", "List assets", {"keyreel ls", "keyreel ls hero/moves --type clip"});
     flags.Text("FOLDER", "", folder_, "Only what is under this name");
-    flags.Text("--type", "TYPE", type_, "Only clip, skeleton or mesh");
+    flags.Text("--type", "TYPE", type_, "Only clip, skeleton, mesh, montage or another type");
+    flags.Switch("--developers", developers_, "Also what is in users' own folders, PROJECT/developers/USER");
     paging_.Define(flags);
   }
 
   absl::Status Run(Console& console) override {
     ListOptions options = paging_.options();
+    options.developers = developers_;
     KEYREEL_ASSIGN_OR_RETURN(options.type, ParseType(type_));
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
     KEYREEL_ASSIGN_OR_RETURN(const Page page, client.List(folder_, options));
     Table table({"NAME", "TYPE", "ID", "LENGTH", "CHANGED", "AUTHOR"});
     for (const v1::VersionInfo& info : page.items) {
-      table.Add({info.name(), EnumWord(info.type()), info.id(), LengthOf(info),
+      table.Add({info.name(), EnumWord(info.type()), info.id(), LengthCell(info),
                  FormatMoment(FromMessage(info.create_time())), info.provenance().author()});
     }
-    PrintPage(console, "assets", page, table);
+    PrintPage(console, "assets", ListToJson(page.items), page.next_page_token, table);
     if (page.items.empty() && !console.json()) {
       console.Note(folder_.empty() && type_.empty() ? "No assets. Add one with keyreel upload." : "No assets match.");
     }
@@ -82,6 +52,7 @@ class LsCommand : public Command {
  private:
   std::string folder_;
   std::string type_;
+  bool developers_ = false;
   PageFlags paging_;
 };
 
@@ -97,19 +68,73 @@ class LogCommand : public Command {
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
     KEYREEL_ASSIGN_OR_RETURN(const Page page, client.History(id_, paging_.options()));
-    Table table({"ID", "TIME", "AUTHOR", "LENGTH", "MESSAGE"});
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Label> labels, client.Labels(id_));
+    std::map<uint32_t, std::vector<std::string>> labels_on;
+    for (const v1::Label& label : labels) labels_on[label.version()].push_back(label.name());
+    Table table({"ID", "TIME", "AUTHOR", "LENGTH", "LABELS", "MESSAGE"});
+    Json json = Json::array();
     for (const v1::VersionInfo& info : page.items) {
-      const std::string& message = info.provenance().message();
-      table.Add({info.id(), FormatMoment(FromMessage(info.create_time())), info.provenance().author(), LengthOf(info),
-                 Shortened(message, std::min<size_t>(message.find_first_of("\r\n"), 200))});
+      const std::vector<std::string>& names = labels_on[info.version()];
+      table.Add({info.id(), FormatMoment(FromMessage(info.create_time())), info.provenance().author(), LengthCell(info),
+                 absl::StrJoin(names, ", "), MessageCell(info.provenance())});
+      json.push_back(ToJson(info));
+      json.back()["labels"] = names;
     }
-    PrintPage(console, "versions", page, table);
+    PrintPage(console, "versions", json, page.next_page_token, table);
     return absl::OkStatus();
   }
 
  private:
   std::string id_;
   PageFlags paging_;
+};
+
+class DepsCommand : public Command {
+ public:
+  void Define(Flags& flags) override {
+    flags.About("deps", "Show what an asset uses, and what uses it",
+                {"keyreel deps hero/gait", "keyreel deps hero/walk@3 --json"});
+    flags.Text("ID", "", id_, "An asset; with a version, only what pins that one is listed", Flags::kRequired);
+  }
+
+  absl::Status Run(Console& console) override {
+    KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Link> uses, client.Uses(id_));
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Link> users, client.Dependents(id_));
+    if (console.json()) {
+      PrintJson(console, {{"uses", LinksToJson(uses)}, {"used_by", LinksToJson(users)}});
+    } else {
+      console.PrintRaw((uses.empty() ? "It uses nothing.\n" : Render("USES", uses)) + "\n" +
+                       (users.empty() ? "Nothing uses it.\n" : Render("USED BY", users)));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  static bool IsBehind(const v1::Link& link) {
+    return ParseId(link.pinned()).value_or(AssetId()).version < link.newest_version();
+  }
+
+  static Json LinksToJson(const std::vector<v1::Link>& links) {
+    Json json = Json::array();
+    for (const v1::Link& link : links) {
+      json.push_back(ToJson(link.info()));
+      json.back().update(
+          {{"pinned", link.pinned()}, {"newest_version", link.newest_version()}, {"behind", IsBehind(link)}});
+    }
+    return json;
+  }
+
+  static std::string Render(const std::string& heading, const std::vector<v1::Link>& links) {
+    Table table({heading, "TYPE", "PINS", "NEWEST"});
+    for (const v1::Link& link : links) {
+      table.Add({link.info().name(), EnumWord(link.info().type()), link.pinned(),
+                 IsBehind(link) ? absl::StrCat("@", link.newest_version()) : "yes"});
+    }
+    return table.Render();
+  }
+
+  std::string id_;
 };
 
 class MvCommand : public Command {
@@ -171,6 +196,7 @@ class RevertCommand : public Command {
 
 std::unique_ptr<Command> NewLsCommand() { return std::make_unique<LsCommand>(); }
 std::unique_ptr<Command> NewLogCommand() { return std::make_unique<LogCommand>(); }
+std::unique_ptr<Command> NewDepsCommand() { return std::make_unique<DepsCommand>(); }
 std::unique_ptr<Command> NewMvCommand() { return std::make_unique<MvCommand>(); }
 std::unique_ptr<Command> NewRevertCommand() { return std::make_unique<RevertCommand>(); }
 

@@ -15,9 +15,18 @@ int main(int argc, char** argv) {
   SurviveFileSizeLimit();
   try {
     std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make : {NewUploadCommand, NewGetCommand, NewReimportCommand, NewRegisterCommand, NewLiveCommand,
-                            NewWatchCommand, NewLsCommand, NewLogCommand, NewMvCommand, NewRevertCommand,
-                            NewInspectCommand, NewSampleCommand, NewConvertCommand}) {
+    for (const auto make :
+         {NewUploadCommand,     NewGetCommand,      NewReimportCommand, NewRegisterCommand, NewLiveCommand,
+          NewWatchCommand,      NewLsCommand,       NewLogCommand,      NewDiffCommand,     NewBlameCommand,
+          NewForkCommand,       NewMergeCommand,    NewDepsCommand,     NewMvCommand,       NewRevertCommand,
+          NewSearchCommand,     NewTagCommand,      NewLockCommand,     NewUnlockCommand,   NewLocksCommand,
+          NewLabelCommand,      NewLabelsCommand,   NewCommentCommand,  NewCommentsCommand, NewInspectCommand,
+          NewSampleCommand,     NewPlayCommand,     NewSetCommand,      NewEditCommand,     NewCreateCommand,
+          NewUpdateCommand,     NewBakeCommand,     NewRetargetCommand, NewConvertCommand,  NewCompressCommand,
+          NewRecompressCommand, NewProjectCommand,  NewChangesCommand,  NewAuditCommand,    NewLoginCommand,
+          NewLogoutCommand,     NewWhoamiCommand,   NewUserCommand,     NewRoleCommand,     NewTokenCommand,
+          NewRmCommand,         NewTrashCommand,    NewRestoreCommand,  NewPurgeCommand,    NewGcCommand,
+          NewArchiveCommand,    NewUnarchiveCommand}) {
       commands.push_back(make());
     }
     return RunCommandLine(commands, argc, argv);

@@ -21,7 +21,7 @@ class ReimportCommand : public Command {
  public:
   void Define(Flags& flags) override {
     flags.About(
-        "reimport", "Repeat an asset's import as a new version, keeping its settings and events",
+        "reimport", "Repeat an asset's import as a new version, keeping its settings, events and edited keys",
         {"keyreel reimport hero/walk", "keyreel reimport hero/walk walk_v2.fbx --delete-existing-morph-target-curves"});
     flags.Text("ID", "", id_, "The asset, or the version whose import to repeat", Flags::kRequired);
     flags.Text("FILE", "", file_, "The file, if it is not where it was");
@@ -48,7 +48,8 @@ class ReimportCommand : public Command {
     for (const std::string& warning : warnings) console.Warn(absl::StrCat(file, ": ", warning));
     upload_.keep_source = upload_.keep_source || info.provenance().source_kept();
     Uploader uploader(console, upload_);
-    KEYREEL_RETURN_IF_ERROR(uploader.Finish(uploader.Upload(source, options, asset, {.base = newest.info.id()})));
+    KEYREEL_RETURN_IF_ERROR(
+        uploader.Finish(uploader.Upload(source, options, asset, {.base = newest.info.id(), .reimport = true})));
     if (uploader.receipts().front().outcome() == v1::OUTCOME_UNCHANGED &&
         (!file_.empty() || changes_.ByteSizeLong() > 0)) {
       console.Note("No version was made, so the next reimport will use the same path and options as before.");

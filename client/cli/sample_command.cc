@@ -4,13 +4,12 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "client/cli/import_flags.h"
 #include "client/cli/json.h"
-#include "client/cli/source.h"
+#include "client/cli/play_flags.h"
 #include "client/cli/table.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
-#include "keyreel/playback/sampler.h"
+#include "keyreel/model/limits.h"
 #include "keyreel/playback/world.h"
 
 namespace keyreel {
@@ -26,6 +25,7 @@ struct Sample {
   std::vector<Place> joints;
   std::vector<Place> sockets;
   std::map<std::string, double> curves;
+  std::optional<RootMotion> root_motion;
 };
 
 absl::StatusOr<std::vector<double>> ParseTimes(absl::string_view text) {
@@ -38,24 +38,46 @@ absl::StatusOr<std::vector<double>> ParseTimes(absl::string_view text) {
   return times;
 }
 
-Sample TakeSample(const Skeleton& skeleton, const ClipSampler& sampler, double time, bool local) {
-  std::vector<Transform> pose = RestPose(skeleton);
-  sampler.SamplePose(time, absl::MakeSpan(pose));
+void PlaceJoints(const Skeleton& skeleton, const LocalPose& pose, bool local, Sample& sample) {
   std::vector<WorldTransform> world(pose.size());
   LocalToWorld(skeleton, pose, absl::MakeSpan(world));
-  Sample sample{.time = time};
   for (size_t joint = 0; joint < pose.size(); ++joint) {
-    sample.joints.push_back({skeleton.joints[joint].name, local ? Attach({}, pose[joint]) : world[joint]});
+    sample.joints.push_back({skeleton.joints[joint].name, local ? Attach({}, pose.Get(joint)) : world[joint]});
   }
   const JointIndex index = skeleton.sockets.empty() ? JointIndex() : IndexJoints(skeleton);
   for (const Socket& socket : skeleton.sockets) {
     sample.sockets.push_back(
         {socket.name, Attach(local ? WorldTransform() : world[index.at(socket.joint)], socket.offset)});
   }
-  std::vector<float> values(sampler.curve_names().size());
-  sampler.SampleCurves(time, absl::MakeSpan(values));
-  for (size_t curve = 0; curve < values.size(); ++curve) sample.curves[sampler.curve_names()[curve]] = values[curve];
+}
+
+// `layer` may be null.
+Sample TakeSample(Player& base, Player* layer, float weight, double time, bool local) {
+  Sample sample{.time = time};
+  const Frame& frame = base.Sample(time);
+  LocalPose pose = frame.pose;
+  for (size_t curve = 0; curve < frame.curves.size(); ++curve)
+    sample.curves[base.curve_names()[curve]] = frame.curves[curve];
+  if (base.has_root_motion()) sample.root_motion = base.RootMotionSinceStart();
+  if (layer != nullptr) {
+    layer->Seek(time);
+    const Frame& top = layer->ApplyOver(weight, pose);
+    for (size_t curve = 0; curve < top.curves.size(); ++curve) {
+      sample.curves[layer->curve_names()[curve]] += weight * top.curves[curve];
+    }
+  }
+  PlaceJoints(base.skeleton(), pose, local, sample);
   return sample;
+}
+
+// A parameter goes to whichever of the two has it.
+absl::Status SetParameters(const std::vector<ParameterChange>& changes, Player& player, std::optional<Player>& under) {
+  for (const ParameterChange& change : changes) {
+    const absl::Status status = player.SetParameter(change.name, change.value);
+    const bool taken = under && under->SetParameter(change.name, change.value).ok();
+    if (!status.ok() && !taken) return UsageError(absl::StrCat("--param: ", status.message()));
+  }
+  return absl::OkStatus();
 }
 
 Json PlacesToJson(const std::vector<Place>& places, bool local) {
@@ -75,10 +97,12 @@ Json SampleToJson(const Sample& sample, bool local) {
   Json curves = Json::object();
   // The names are unique, so each need not be looked for among the others.
   for (const auto& [name, value] : sample.curves) curves.get_ref<Json::object_t&>().emplace_back(name, value);
-  return {{"time", sample.time},
-          {"joints", PlacesToJson(sample.joints, local)},
-          {"sockets", PlacesToJson(sample.sockets, local)},
-          {"curves", std::move(curves)}};
+  Json json = {{"time", sample.time},
+               {"joints", PlacesToJson(sample.joints, local)},
+               {"sockets", PlacesToJson(sample.sockets, local)},
+               {"curves", std::move(curves)}};
+  if (sample.root_motion) json["root_motion"] = ToJson(*sample.root_motion);
+  return json;
 }
 
 std::string RenderPlaces(const std::string& heading, const std::vector<Place>& places) {
@@ -93,7 +117,8 @@ std::string RenderPlaces(const std::string& heading, const std::vector<Place>& p
 std::string Render(const Sample& sample) {
   Table curves({"CURVE", "VALUE"});
   for (const auto& [name, value] : sample.curves) curves.Add({name, absl::StrFormat("%.4f", value)});
-  return absl::StrCat("At ", FormatSeconds(sample.time), "\n", RenderPlaces("JOINT", sample.joints),
+  const std::string moved = sample.root_motion ? "Root motion: " + FormatMotion(*sample.root_motion) + "\n" : "";
+  return absl::StrCat("At ", FormatSeconds(sample.time), "\n", moved, RenderPlaces("JOINT", sample.joints),
                       RenderPlaces("SOCKET", sample.sockets), sample.curves.empty() ? "" : curves.Render());
 }
 
@@ -102,22 +127,35 @@ class SampleCommand : public Command {
   void Define(Flags& flags) override {
     flags.About(
         "sample", "Print the pose at some times, in world space",
-        {"keyreel sample hero/walk --times 0,0.5", "keyreel sample fox.glb --clip Run --times 0.25 --local --json"});
-    flags.Text("SOURCE", "", source_, "A file or an ID", Flags::kRequired);
-    flags.Text("--times", "SECONDS,...", times_, "Clamped to the clip (default 0)");
+        {"keyreel sample hero/walk --times 0,0.5", "keyreel sample fox.glb --clip Run --times 0.25 --local --json",
+         "keyreel sample hero/gait --param x=0.5", "keyreel sample hero/lean --over hero/walk --weight 0.5"});
+    flags.Text("--times", "SECONDS,...", times_, "The asset's own, and clamped to it (default 0)");
     flags.Switch("--local", local_, "Relative to each joint's parent instead");
-    DefineImportFlags(flags, reading_);
+    flags.Text("--over", "SOURCE", under_, "Add SOURCE, which is additive, to this one at the same time");
+    DefineNumber(flags, "--weight", "NUMBER", "How much of it to add (default 1)", -kMaxRate, weight_);
+    flags.Switch("--preview", playing_.preview, "Let curves drive the poses of its preview_pose_asset");
+    playing_.Define(flags, "Set an axis, a pose's weight or a blueprint's parameter");
   }
 
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const std::vector<double> times, ParseTimes(times_));
-    reading_.set_mesh(false);
-    KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadWantedClips(console, source_, reading_));
-    KEYREEL_ASSIGN_OR_RETURN(const Bundle bundle, OnlyBundle(source));
-    const ClipSampler sampler(bundle.skeleton, bundle.clip.value_or(Clip()));
+    KEYREEL_ASSIGN_OR_RETURN(const auto parameters, ParseParameters(playing_.parameters, false));
+    if (weight_ && under_.empty()) return UsageError("--weight says how much to add with --over. Give that too.");
+    KEYREEL_ASSIGN_OR_RETURN(const std::optional<Skeleton> character, playing_.LoadCharacter(console));
+    const Skeleton* skeleton = character ? &*character : nullptr;
+    std::optional<Player> under;
+    if (!under_.empty()) {
+      KEYREEL_ASSIGN_OR_RETURN(under, playing_.LoadSecond(console, under_, skeleton));
+    }
+    KEYREEL_ASSIGN_OR_RETURN(Player player, playing_.Load(console, under ? &under->skeleton() : skeleton));
+    if (under && player.additive() == v1::ADDITIVE_TYPE_NONE) {
+      return Invalid(playing_.source, " is not additive, so it cannot go --over another. Set its additive_anim_type.");
+    }
+    KEYREEL_RETURN_IF_ERROR(SetParameters(parameters, player, under));
+    const auto weight = static_cast<float>(std::min(weight_.value_or(1), kMaxRate));
     Json samples = Json::array();
     for (const double& time : times) {
-      const Sample sample = TakeSample(bundle.skeleton, sampler, time, local_);
+      const Sample sample = TakeSample(under ? *under : player, under ? &player : nullptr, weight, time, local_);
       if (console.json()) {
         samples.push_back(SampleToJson(sample, local_));
       } else {
@@ -129,10 +167,11 @@ class SampleCommand : public Command {
   }
 
  private:
-  std::string source_;
+  PlayFlags playing_;
   std::string times_ = "0";
   bool local_ = false;
-  v1::ImportOptions reading_;
+  std::string under_;
+  std::optional<double> weight_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "core/formats/import_options.h"
 #include "core/formats/roblox/roblox.h"
@@ -10,15 +11,19 @@
 #include "core/model/id.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
+#include "keyreel/cook/cook.h"
+#include "keyreel/model/references.h"
 
 namespace keyreel {
 namespace {
 
 namespace fs = std::filesystem;
 
-absl::Status Fetch(Console& console, const Client& client, bool mesh, Source& source) {
-  KEYREEL_ASSIGN_OR_RETURN(Asset asset,
-                           client.Get(source.label, {.mesh = mesh, .call = console.WithProgress(source.label)}));
+absl::Status Fetch(Console& console, const Client& client, bool mesh, Source& source,
+                   const std::string& platform = "") {
+  KEYREEL_ASSIGN_OR_RETURN(
+      Asset asset,
+      client.Get(source.label, {.mesh = mesh, .platform = platform, .call = console.WithProgress(source.label)}));
   if (asset.offline)
     console.Warn(absl::StrCat("the server cannot be reached, so ", source.label, " is from the cache."));
   source.document = ToDocument(std::move(asset.bundle));
@@ -41,7 +46,9 @@ absl::StatusOr<Source> Read(Console& console, const std::string& text, const Rea
     std::error_code ignored;
     source.saved = fs::last_write_time(text, ignored);
     Warnings warnings;
-    KEYREEL_ASSIGN_OR_RETURN(source.document, ReadDocument(text, options, warnings));
+    ReadOptions linking = options;
+    linking.link = [&](Bundle& bundle) { return Link(console, bundle); };
+    KEYREEL_ASSIGN_OR_RETURN(source.document, ReadDocument(text, linking, warnings));
     console.Warn(warnings);
   } else if (IsReadable(text)) {
     KEYREEL_RETURN_IF_ERROR(FetchUnlikelyName(console, options.mesh, source));
@@ -63,6 +70,17 @@ absl::StatusOr<Source> ReadCharacter(Console& console, const std::string& text, 
 
 Bundle CharacterOf(const Source& source) { return {source.document.skeleton, source.document.mesh}; }
 
+// Poses that a rig lacks are only a warning, so a Roblox file that was read on a skeleton has yet to be held to what
+// any other is: that they have a joint in common.
+absl::Status CheckSharesJoints(const Source& source, const Bundle& character) {
+  const auto has_tracks = [](const Clip& clip) { return !clip.tracks.empty(); };
+  if (absl::c_any_of(source.document.clips, has_tracks)) return absl::OkStatus();
+  Warnings unheard;
+  KEYREEL_ASSIGN_OR_RETURN(Document own, ReadDocument(source.label, {.mesh = false}, unheard));
+  if (character.skeleton.placeholder || absl::c_none_of(own.clips, has_tracks)) return absl::OkStatus();
+  return BindDocument(own, character, unheard);
+}
+
 absl::StatusOr<Source> ReadWithRig(Console& console, const std::string& text, const v1::ImportOptions& options) {
   ReadOptions reading{.import = options, .mesh = options.mesh()};
   Bundle rig;
@@ -74,6 +92,8 @@ absl::StatusOr<Source> ReadWithRig(Console& console, const std::string& text, co
     reading.rig = &rig;
   }
   KEYREEL_ASSIGN_OR_RETURN(Source source, Read(console, text, reading));
+  if (reading.rig != nullptr && options.rig().empty())
+    KEYREEL_RETURN_IF_ERROR(About(absl::StrCat(text, " on ", wanted), CheckSharesJoints(source, rig)));
   if (IsFile(text)) return source;
   Warnings warnings;
   KEYREEL_RETURN_IF_ERROR(About(text, ApplyRig(reading, source.document, warnings)));
@@ -116,11 +136,21 @@ absl::Status Pick(Console& console, const v1::ImportOptions& options, bool only_
   return absl::OkStatus();
 }
 
+bool ChangesContent(v1::ImportOptions options) {
+  options.clear_mesh();
+  options.clear_unit();
+  return options.ByteSizeLong() > 0;
+}
+
 absl::StatusOr<Source> Load(Console& console, const std::string& text, const v1::ImportOptions& options,
                             bool only_wanted) {
   if (const absl::Status valid = ValidateImportOptions(options); !valid.ok()) return UsageError(valid.message());
   KEYREEL_ASSIGN_OR_RETURN(Source source, ReadWithRig(console, text, options));
   KEYREEL_RETURN_IF_ERROR(About(text, Pick(console, options, only_wanted, source)));
+  if (source.document.composition && ChangesContent(options)) {
+    return UsageError(text +
+                      " is a composed asset, so it takes no import options. Give them to its clips, or bake it.");
+  }
   Warnings warnings;
   KEYREEL_RETURN_IF_ERROR(About(text, ApplyImportOptions(options, source.document, warnings)));
   if (!options.skeleton().empty()) {
@@ -141,7 +171,7 @@ bool NamesSource(const std::string& rig) {
 }
 
 bool IsRobloxFile(const std::string& text) {
-  return absl::StartsWithIgnoreCase(fs::path(text).extension().string(), ".rbx") && IsFile(text);
+  return IsFile(text) && absl::StartsWith(ExtensionByContent(text), ".rbx");
 }
 
 bool IsFile(const std::string& text) {
@@ -158,14 +188,46 @@ absl::StatusOr<Source> LoadSource(Console& console, const std::string& text, con
   return Load(console, text, options, false);
 }
 
-absl::StatusOr<Source> LoadWantedClips(Console& console, const std::string& text, const v1::ImportOptions& options) {
-  return Load(console, text, options, true);
+absl::StatusOr<Source> LoadWantedClips(Console& console, const std::string& text, const v1::ImportOptions& options,
+                                       const std::string& platform) {
+  if (platform.empty()) return Load(console, text, options, true);
+  if (IsFile(text)) {
+    KEYREEL_ASSIGN_OR_RETURN(LoadedBundle file, LoadBundle(console, text, options));
+    KEYREEL_ASSIGN_OR_RETURN(Bundle cooked, About(text, Cook(file.bundle, {}, platform)));
+    return Source{.label = text, .document = ToDocument(std::move(cooked)), .indices = {0}};
+  }
+  if (ChangesContent(options))
+    return UsageError("--platform gives what the server cooks, so it takes no import options.");
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+  Source source{.label = text, .indices = {0}};
+  KEYREEL_RETURN_IF_ERROR(Fetch(console, client, options.mesh(), source, platform));
+  return source;
 }
 
 absl::StatusOr<Bundle> OnlyBundle(const Source& source) {
   absl::StatusOr<Bundle> bundle = About(source.label, OnlyBundle(source.document));
   if (!bundle.ok()) return UsageError(bundle.status().message());
   return bundle;
+}
+
+absl::StatusOr<LoadedBundle> LoadBundle(Console& console, const std::string& text, const v1::ImportOptions& options,
+                                        const std::string& platform) {
+  KEYREEL_ASSIGN_OR_RETURN(Source source, LoadWantedClips(console, text, options, platform));
+  KEYREEL_ASSIGN_OR_RETURN(Bundle bundle, OnlyBundle(source));
+  if (!CheckComplete(bundle).ok()) KEYREEL_RETURN_IF_ERROR(About(text, Link(console, bundle)));
+  return LoadedBundle{text, std::move(bundle), std::move(source.info), options};
+}
+
+absl::StatusOr<v1::ProjectSettings> LoadProjectSettings(Console& console, const std::optional<v1::VersionInfo>& info) {
+  if (!info || info->name().empty()) return v1::ProjectSettings();
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+  KEYREEL_ASSIGN_OR_RETURN(const v1::Project project, client.GetProject(ProjectOf(info->name())));
+  return project.settings();
+}
+
+absl::Status Link(Console& console, Bundle& bundle) {
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+  return client.Link(bundle);
 }
 
 }  // namespace keyreel

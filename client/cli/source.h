@@ -6,6 +6,7 @@
 
 #include "client/cli/console.h"
 #include "core/formats/document.h"
+#include "keyreel/v1/project.pb.h"
 
 namespace keyreel {
 
@@ -41,9 +42,33 @@ bool IsRobloxFile(const std::string& text);
 absl::StatusOr<Source> LoadSource(Console& console, const std::string& text, const v1::ImportOptions& options);
 
 // The same, without the clips that nobody wants unless the options pick them.
-absl::StatusOr<Source> LoadWantedClips(Console& console, const std::string& text, const v1::ImportOptions& options);
+// With a `platform`, it is cooked for that: by the server for an ID, and with the built-in presets for a file.
+absl::StatusOr<Source> LoadWantedClips(Console& console, const std::string& text, const v1::ImportOptions& options,
+                                       const std::string& platform = "");
 
 // The source's only clip, or none, with its character.
 absl::StatusOr<Bundle> OnlyBundle(const Source& source);
+
+// One asset, with all that it needs.
+struct LoadedBundle {
+  // As the user gave it.
+  std::string label;
+  Bundle bundle;
+  // The version that it is, if it came from the server.
+  std::optional<v1::VersionInfo> info;
+  // What it was read with.
+  v1::ImportOptions options;
+};
+
+// Loads a clip, skeleton, mesh or composition. A file of several clips is a usage error unless the options pick one.
+// What a file refers to but does not hold is fetched.
+absl::StatusOr<LoadedBundle> LoadBundle(Console& console, const std::string& text,
+                                        const v1::ImportOptions& options = {}, const std::string& platform = "");
+
+// The presets and platforms of the project that a version is in. A file or a temporary ID has none of its own.
+absl::StatusOr<v1::ProjectSettings> LoadProjectSettings(Console& console, const std::optional<v1::VersionInfo>& info);
+
+// Client::Link, which needs a server only if some reference is not yet pinned.
+absl::Status Link(Console& console, Bundle& bundle);
 
 }  // namespace keyreel

@@ -1,6 +1,7 @@
 #include "client/cli/table.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
@@ -39,6 +40,12 @@ std::string Table::Render() const {
 }
 
 std::string FormatSeconds(double seconds) { return absl::StrFormat("%.3f s", seconds); }
+
+std::string FormatMotion(const RootMotion& motion) {
+  const glm::dvec3& moved = motion.position;
+  const double turn = 2 * std::acos(std::min(std::abs(motion.rotation.w), 1.0));
+  return absl::StrFormat("%.4f %.4f %.4f m, turning %.1f degrees", moved.x, moved.y, moved.z, glm::degrees(turn));
+}
 
 std::string FormatMoment(absl::Time time) { return absl::FormatTime("%Y-%m-%d %H:%M", time, absl::LocalTimeZone()); }
 

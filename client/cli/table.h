@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
+#include "keyreel/playback/root_motion.h"
 
 namespace keyreel {
 
@@ -24,6 +25,9 @@ class Table {
 
 // Such as "1.25 s".
 std::string FormatSeconds(double seconds);
+
+// Such as "0.0000 0.0000 1.2500 m, turning 90.0 degrees".
+std::string FormatMotion(const RootMotion& motion);
 
 // In the user's time zone, to the minute.
 std::string FormatMoment(absl::Time time);

@@ -1,13 +1,12 @@
 // The commands for temporary IDs: register, live and watch.
 #include <utility>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "client/cli/import_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/source.h"
 #include "client/cli/table.h"
+#include "client/cli/time_flags.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/model/text.h"
@@ -25,17 +24,7 @@ constexpr absl::Duration kPollPeriod = absl::Milliseconds(150);
 constexpr absl::Duration kRetryPeriod = absl::Seconds(2);
 
 absl::StatusOr<absl::Duration> ParseLife(absl::string_view text) {
-  absl::Duration life;
-  double number = 0;
-  if (absl::SimpleAtod(text, &number)) {
-    life = absl::Seconds(number);
-  } else if (absl::SimpleAtod(absl::StripSuffix(text, "d"), &number)) {
-    life = absl::Hours(24) * number;
-  } else if (!absl::ParseDuration(text, &life)) {
-    life = absl::ZeroDuration();
-  }
-  if (life > absl::ZeroDuration() && life <= absl::Hours(24 * 7)) return life;
-  return UsageError(absl::StrCat("--ttl: ", Quoted(text), " is not a time of up to 7d, such as 90s, 30m or 2h."));
+  return ParseSpan("--ttl", text, absl::Hours(24 * 7));
 }
 
 class RegisterCommand : public Command {

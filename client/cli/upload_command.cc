@@ -12,11 +12,12 @@ class UploadCommand : public Command {
   void Define(Flags& flags) override {
     flags.About("upload", "Publish a file, or every file in a folder, under a lasting ID",
                 {"keyreel upload walk.glb --name hero/walk -m \"First pass\"",
-                 "keyreel upload walk.fbx --name hero/walk --base hero/walk@3",
+                 "keyreel upload walk.fbx --name hero/walk --base hero/walk@3 --merge",
                  "keyreel upload takes/ --name hero/mocap --unit 0.0254 --dry-run"});
     flags.Text("SOURCE", "", source_, "A file, a folder or an ID", Flags::kRequired);
     flags.Text("--name", "NAME", name_, "Such as hero/walk; several clips go under it", Flags::kRequired);
     flags.Text("--base", "ID", options_.base, "The version that you started from; a newer one is a conflict");
+    flags.Switch("--merge", options_.merge, "Combine it with the versions made since --base");
     flags.Switch("--replace", options_.replace, "Inherit no settings, events, curves or mesh from the last version");
     upload_.Define(flags);
     DefineImportFlags(flags, reading_);
@@ -25,6 +26,12 @@ class UploadCommand : public Command {
   absl::Status Run(Console& console) override {
     const absl::StatusOr<AssetId> id = ParseId(name_);
     if (!id.ok()) return UsageError(absl::StrCat("--name: ", id.status().message()));
+    if (options_.merge && options_.base.empty()) {
+      return UsageError("--merge needs the version that you started from. Give it, as in --base hero/walk@3.");
+    }
+    if (!options_.merge && !(upload_.ours.empty() && upload_.theirs.empty())) {
+      return UsageError("--ours and --theirs settle the conflicts of a merge. Give --merge too.");
+    }
     name_ = id->ToString();
     takes_several_ = id->kind == AssetId::Kind::kName && name_ == id->text && options_.base.empty();
     Uploader uploader(console, upload_);
@@ -52,6 +59,7 @@ class UploadCommand : public Command {
     }
     if (contents.files.empty()) return absl::NotFoundError(source_ + ": the folder has no animation files.");
     std::vector<std::string> wanted;
+    wanted.reserve(contents.files.size());
     for (const FolderContents::File& file : contents.files) wanted.push_back(file.name);
     const std::vector<std::string> names = uploader.ClaimNames(wanted);
     for (size_t index = 0; index < names.size(); ++index) {

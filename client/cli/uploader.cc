@@ -52,26 +52,18 @@ UploadOptions ForClip(const Source& source, size_t index, UploadOptions options)
   return options;
 }
 
-// Whether it may be a Roblox clip that has been through another tool, and no option says where it belongs.
-bool MayBeReturning(const std::string& label, const Bundle& bundle, const UploadOptions& options) {
-  const v1::ImportOptions& import = options.provenance.import_options();
-  return bundle.clip && IndexJoints(bundle.skeleton).contains("HumanoidRootPart") && IsFile(label) &&
-         !IsRobloxFile(label) && !absl::EndsWithIgnoreCase(label, ".keyreel") && !options.replace &&
-         import.rig().empty() && import.skeleton().empty() && import.import_translation().empty() &&
-         import.import_rotation().empty() && !import.has_import_uniform_scale() && !import.force_front_x_axis();
-}
-
-// Puts an edit of the Roblox clip `name` back on that clip's rig, and leaves anything else alone.
-absl::Status ReturnToRig(Console& console, const Client& client, const std::string& name, Bundle& bundle) {
+// Puts another tool's edit of the Roblox clip `name` back on that clip's rig.
+absl::Status ReturnToAsset(Console& console, const Client& client, const std::string& label, const std::string& name,
+                           const UploadOptions& options, Bundle& bundle) {
+  const bool foreign = IsFile(label) && !IsRobloxFile(label) && !absl::EndsWithIgnoreCase(label, ".keyreel");
+  if (!foreign || options.replace || !MayBeReturning(bundle, options.provenance.import_options())) {
+    return absl::OkStatus();
+  }
   const absl::StatusOr<Asset> current = client.Get(name, {.mesh = false});
   if (!current.ok()) return absl::IsNotFound(current.status()) ? absl::OkStatus() : current.status();
-  Document document = ToDocument(bundle);
-  if (current->bundle.skeleton == bundle.skeleton || !IsEditOf(document, current->bundle.skeleton))
-    return absl::OkStatus();
   Warnings warnings;
-  KEYREEL_RETURN_IF_ERROR(About(name, ApplyRig({.mesh = false, .rig = &current->bundle}, document, warnings)));
+  KEYREEL_RETURN_IF_ERROR(About(name, ReturnToRig(current->bundle.skeleton, bundle, warnings)));
   for (const std::string& warning : warnings) console.Warn(absl::StrCat(name, ": ", warning));
-  bundle = {.skeleton = std::move(document.skeleton), .clip = std::move(document.clips.front())};
   return absl::OkStatus();
 }
 
@@ -81,15 +73,25 @@ void UploadFlags::Define(Flags& flags) {
   flags.Text("-m,--message", "TEXT", message, "What changed, for the history");
   flags.Switch("--keep-source", keep_source, "Also store the original file, for get --source");
   flags.Switch("--dry-run", dry_run, "List what would be new, changed or unchanged, and store nothing");
+  flags.Switch("--exact", exact, "Store the new keys even where they differ from the old only by rounding");
+  DefineChoiceFlags(flags, "the file", ours, theirs);
+}
+
+void DefineChoiceFlags(Flags& flags, const std::string& incoming, std::vector<std::string>& ours,
+                       std::vector<std::string>& theirs) {
+  flags.Texts("--ours", "NAME", ours,
+              "Settle a conflict in this joint, curve, event or setting, or in all, for " + incoming);
+  flags.Texts("--theirs", "NAME", theirs, "Settle it for the version that is there");
 }
 
 absl::Status Uploader::Upload(const Source& source, const v1::ImportOptions& import, const std::string& name,
                               UploadOptions options) {
   const Document& document = source.document;
-  options.dry_run = flags_.dry_run;
-  options.provenance.set_message(ToUtf8(flags_.message));
   KEYREEL_RETURN_IF_ERROR(Describe(source, import, options.provenance));
   if (source.skeleton_info && !source.skeleton_info->has_expire_time()) options.skeleton = source.skeleton_info->id();
+  options.ours = flags_.ours;
+  options.theirs = flags_.theirs;
+  options.exact = flags_.exact;
   if (flags_.keep_source) {
     if (source.info) return UsageError("--keep-source needs a file, not an ID.");
     KEYREEL_ASSIGN_OR_RETURN(const std::vector<SourceFile> files, ReadSourceFiles(source.label, document.side_files));
@@ -99,10 +101,11 @@ absl::Status Uploader::Upload(const Source& source, const v1::ImportOptions& imp
     return absl::FailedPreconditionError(source.label + ": it was saved again while it was being read. Try again.");
   }
   // The server lends a skeleton's mesh by itself, and always the newest.
-  Bundle bundle{document.skeleton, source.mesh_is_borrowed ? nullptr : document.mesh};
+  Bundle bundle{document.skeleton, source.mesh_is_borrowed ? nullptr : document.mesh, std::nullopt,
+                document.composition, document.dependencies};
   if (document.clips.size() <= 1) {
     if (!document.clips.empty()) bundle.clip = document.clips.front();
-    return UploadBundle(source.label, bundle, name, bundle.clip ? ForClip(source, 0, options) : options);
+    return UploadImported(source.label, bundle, name, bundle.clip ? ForClip(source, 0, options) : options);
   }
   options.character =
       ToUtf8(absl::StrContains(name, '/') ? LastSegmentOf(name) : fs::path(source.label).stem().string());
@@ -113,7 +116,7 @@ absl::Status Uploader::Upload(const Source& source, const v1::ImportOptions& imp
   for (size_t index = 0; index < names.size(); ++index) {
     bundle.clip = document.clips[index];
     KEYREEL_RETURN_IF_ERROR(
-        Survive(source.label, UploadBundle(source.label, bundle, names[index], ForClip(source, index, options))));
+        Survive(source.label, UploadImported(source.label, bundle, names[index], ForClip(source, index, options))));
   }
   return absl::OkStatus();
 }
@@ -127,22 +130,39 @@ std::vector<std::string> Uploader::ClaimNames(const std::vector<std::string>& wa
   return names;
 }
 
-absl::Status Uploader::UploadBundle(const std::string& label, Bundle bundle, const std::string& name,
+absl::Status Uploader::UploadImported(const std::string& label, Bundle bundle, const std::string& name,
+                                      UploadOptions options) {
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, console_.client());
+  // What was fetched, and has been through no format that rounds, differs only where somebody meant it to.
+  if (bundle.clip && bundle.clip->complete && (!IsFile(label) || absl::EndsWithIgnoreCase(label, ".keyreel"))) {
+    options.exact = true;
+  }
+  KEYREEL_RETURN_IF_ERROR(ReturnToAsset(console_, client, label, name, options, bundle));
+  return UploadBundle(label, bundle, name, std::move(options));
+}
+
+absl::Status Uploader::UploadBundle(const std::string& label, const Bundle& bundle, const std::string& name,
                                     UploadOptions options) {
   KEYREEL_ASSIGN_OR_RETURN(const Client client, console_.client());
+  options.dry_run = flags_.dry_run;
+  options.provenance.set_message(ToUtf8(flags_.message));
   options.call = console_.WithProgress(name);
-  if (MayBeReturning(label, bundle, options)) KEYREEL_RETURN_IF_ERROR(ReturnToRig(console_, client, name, bundle));
   absl::StatusOr<v1::Receipt> receipt = client.Upload(bundle, name, options);
   if (!receipt.ok()) return EndsRun(receipt.status()) ? receipt.status() : About(label, receipt.status());
-  const std::string& stored = receipt->info().name();
-  for (const std::string& warning : receipt->warnings()) console_.Warn(absl::StrCat(stored, ": ", warning));
-  if (!receipt->inherited().empty() && receipt->outcome() == v1::OUTCOME_CHANGED) {
-    console_.Note(
-        absl::StrCat(stored, ": kept from the last version: ", absl::StrJoin(receipt->inherited(), ", "), "."));
-  }
   if (options.dry_run && receipt->new_skeleton()) ShareUnmadeSkeleton(bundle.skeleton, *receipt);
-  receipts_.push_back(*std::move(receipt));
+  Record(*std::move(receipt));
   return absl::OkStatus();
+}
+
+void Uploader::Record(v1::Receipt receipt) {
+  const std::string& stored = receipt.info().name();
+  for (const std::string& warning : receipt.warnings()) console_.Warn(absl::StrCat(stored, ": ", warning));
+  for (const std::string& note : receipt.notes()) console_.Note(absl::StrCat(stored, ": ", note));
+  if (!receipt.inherited().empty() && receipt.outcome() == v1::OUTCOME_CHANGED) {
+    console_.Note(
+        absl::StrCat(stored, ": kept from the last version: ", absl::StrJoin(receipt.inherited(), ", "), "."));
+  }
+  receipts_.push_back(std::move(receipt));
 }
 
 // The server forgets each upload of a dry run, so it cannot know that an earlier one would have made this skeleton.
@@ -166,6 +186,7 @@ void Uploader::ShareUnmadeSkeleton(const Skeleton& skeleton, v1::Receipt& receip
 absl::Status Uploader::Survive(const std::string& file, const absl::Status& status) {
   if (status.ok() || EndsRun(status) || IsUsageError(status)) return status;
   console_.Error(status);
+  only_conflicts_ = only_conflicts_ && absl::IsAborted(status);
   failures_.push_back({{"file", file}, {"error", std::string(status.message())}});
   return absl::OkStatus();
 }
@@ -187,8 +208,9 @@ absl::Status Uploader::Finish(absl::Status status) const {
     if (flags_.dry_run) console_.Note("This was a dry run: nothing was stored.");
   }
   if (!status.ok() || failures_.empty()) return status;
-  return absl::UnknownError(absl::StrCat(failures_.size(), " of ", failures_.size() + receipts_.size(),
-                                         " failed. Mend them and run this again: the rest will be unchanged."));
+  return {only_conflicts_ ? absl::StatusCode::kAborted : absl::StatusCode::kUnknown,
+          absl::StrCat(failures_.size(), " of ", failures_.size() + receipts_.size(),
+                       " failed. Mend them and run this again: the rest will be unchanged.")};
 }
 
 }  // namespace keyreel

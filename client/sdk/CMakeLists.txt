@@ -1,4 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
 keyreel_library(sdk INSTALLED
-  SOURCES cache.cc call.cc client.cc connection.cc download.cc options.cc
+  SOURCES ${sources}
   PUBLIC keyreel_codec keyreel_edit keyreel_playback absl::time
-  PRIVATE keyreel_platform keyreel_stubs)
+  PRIVATE keyreel_platform gRPC::grpc++)

@@ -17,6 +17,8 @@ class Cache {
   // An empty `directory` keeps nothing.
   Cache(const std::filesystem::path& directory, uint64_t capacity);
 
+  bool enabled() const { return !directory_.empty(); }
+
   // What an entry of this size counts as.
   static uint64_t Footprint(uint64_t bytes);
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
+#include "core/model/retry_status.h"
 
 namespace keyreel {
 namespace {
@@ -19,6 +20,10 @@ void Pause(absl::Duration pause, const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any().wait_for(lock, stop, absl::ToChronoNanoseconds(pause), [] { return false; });
+}
+
+bool IsTlsFailure(absl::string_view message) {
+  return absl::StrContains(message, "Ssl handshake") || absl::StrContains(message, "Handshake read failed");
 }
 
 // gRPC ends a long chain of causes with the one that means something.
@@ -38,19 +43,30 @@ absl::Status Call::Retry(absl::FunctionRef<absl::Status()> attempt) {
     if (stop().stop_requested()) return Explain(absl::CancelledError());
     if (absl::Now() >= deadline_) return Explain(absl::DeadlineExceededError(""));
     const absl::Status status = attempt();
-    if (!absl::IsUnavailable(status)) return Explain(status);
+    if (!absl::IsUnavailable(status) && !IsTooMany(status)) return Explain(status);
     const absl::Time now = absl::Now();
+    if (IsStillCooking(status)) NoteAnswer();
     give_up_ = std::min(give_up_, now + client_.patience);
-    if (now >= give_up_) return Explain(status);
-    Pause(std::min({pause, give_up_ - now, deadline_ - now}), stop());
+    if (now >= give_up_ && !IsStillCooking(status)) return Explain(status);
+    Pause(std::min({pause, std::max(give_up_ - now, kFirstPause), deadline_ - now}), stop());
   }
 }
 
 absl::Status Call::Explain(const absl::Status& status) const {
+  if (absl::IsUnavailable(status) && IsTlsFailure(status.message())) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot make a TLS connection to ", client_.server,
+                     ". Give keyreel login the server's --certificate, or --tls off if it has none."));
+  }
+  if (absl::IsUnavailable(status) && absl::StrContains(status.message(), "not in peer certificate")) {
+    return absl::UnavailableError(absl::StrCat("the certificate of ", client_.server,
+                                               " is for another name. Use one that the server was set up with."));
+  }
   if (absl::IsUnavailable(status)) {
     return absl::UnavailableError(absl::StrCat("cannot reach the server at ", client_.server, " (",
                                                Cause(status.message()),
-                                               "). Check the address, and that keyreel-server is running there."));
+                                               "). Check the address, and that keyreel-server is running there. If it "
+                                               "uses TLS, run keyreel login with its --certificate."));
   }
   if (absl::IsDeadlineExceeded(status)) {
     return absl::DeadlineExceededError(absl::StrCat("the server at ", client_.server, " did not finish within ",

@@ -15,7 +15,7 @@ class Call {
   absl::Time deadline() const { return deadline_; }
   const std::stop_token& stop() const { return options_.stop; }
 
-  // Repeats `attempt`, which must be safe to repeat, while it gives UNAVAILABLE and patience lasts.
+  // Repeats `attempt`, which must be safe to repeat, while it gives UNAVAILABLE or meets a limit, and patience lasts.
   absl::Status Retry(absl::FunctionRef<absl::Status()> attempt);
 
   // The server has answered, so the next failure gets full patience.

@@ -1,78 +1,36 @@
 #include "keyreel/sdk/client.h"
 
-#include <algorithm>
-
-#include "client/sdk/cache.h"
-#include "client/sdk/connection.h"
-#include "client/sdk/download.h"
-#include "core/model/sha256.h"
+#include "client/sdk/client_state.h"
+#include "client/sdk/linker.h"
+#include "client/sdk/push.h"
+#include "core/model/dependency_rules.h"
 #include "core/model/times.h"
 #include "core/platform/status.h"
+#include "keyreel/v1/asset_service.pb.h"
 
 namespace keyreel {
-namespace {
 
-constexpr uint32_t kPageSize = 1000;
-
-std::string NewSecret() { return Hex(RandomBytes(16)); }
-
-const auto& Items(const v1::ListAssetsResponse& response) { return response.assets(); }
-const auto& Items(const v1::ListVersionsResponse& response) { return response.versions(); }
-
-}  // namespace
-
-struct Client::State {
-  explicit State(ClientOptions given)
-      : options(std::move(given)), connection(options.server), cache(options.cache_directory, options.cache_bytes) {}
-
-  template <typename Response, typename Request>
-  absl::StatusOr<Response> Send(Call& call, const Request& request) const {
-    Response response;
-    KEYREEL_RETURN_IF_ERROR(call.Retry([&] { return connection.Send(call, request, response); }));
-    call.NoteAnswer();
-    return response;
+absl::StatusOr<v1::Receipt> Client::State::Push(const Bundle& bundle, const v1::Destination& destination,
+                                                const CallOptions& call_options, const Parcel* sources) const {
+  Call call(options, call_options);
+  KEYREEL_RETURN_IF_ERROR(Validate(bundle));
+  Bundle sent = bundle;
+  if (destination.has_publish()) {
+    KEYREEL_RETURN_IF_ERROR(CheckStorable(bundle, destination.publish().name()));
+    sent.dependencies.clear();
   }
-
-  template <typename Response, typename Request>
-  absl::StatusOr<Response> Send(const CallOptions& call_options, const Request& request) const {
-    Call call(options, call_options);
-    return Send<Response>(call, request);
+  Parcel parcel = Split(sent);
+  if (sources != nullptr) {
+    *parcel.manifest.mutable_sources() = sources->manifest.sources();
+    parcel.payloads.insert(sources->payloads.begin(), sources->payloads.end());
   }
-
-  template <typename Response, typename Request>
-  absl::StatusOr<Page> Collect(Request request, const ListOptions& list) const {
-    Call call(options, list.call);
-    Page page{.next_page_token = list.page_token};
-    do {
-      const auto have = static_cast<uint32_t>(page.items.size());
-      request.set_page_size(list.limit == 0 ? kPageSize : std::min(list.limit - have, kPageSize));
-      request.set_page_token(page.next_page_token);
-      KEYREEL_ASSIGN_OR_RETURN(const Response response, Send<Response>(call, request));
-      page.items.insert(page.items.end(), Items(response).begin(), Items(response).end());
-      page.next_page_token = response.next_page_token();
-    } while (!page.next_page_token.empty() && (list.limit == 0 || page.items.size() < list.limit));
-    return page;
-  }
-
-  absl::StatusOr<v1::Receipt> Push(const Bundle& bundle, const v1::Destination& destination,
-                                   const CallOptions& call_options, const Parcel* sources = nullptr) const {
-    Call call(options, call_options);
-    KEYREEL_RETURN_IF_ERROR(Validate(bundle));
-    Parcel parcel = Split(bundle);
-    if (sources != nullptr) {
-      *parcel.manifest.mutable_sources() = sources->manifest.sources();
-      parcel.payloads.insert(sources->payloads.begin(), sources->payloads.end());
-    }
-    KEYREEL_RETURN_IF_ERROR(ValidateUpload(parcel.manifest));
-    v1::Receipt receipt;
-    KEYREEL_RETURN_IF_ERROR(call.Retry([&] { return connection.Push(call, destination, parcel, receipt); }));
-    return receipt;
-  }
-
-  ClientOptions options;
-  Connection connection;
-  Cache cache;
-};
+  KEYREEL_RETURN_IF_ERROR(ValidateUpload(parcel.manifest));
+  v1::Receipt receipt;
+  size_t fewest_missing = SIZE_MAX;
+  KEYREEL_RETURN_IF_ERROR(
+      call.Retry([&] { return PushParcel(connection, call, destination, parcel, fewest_missing, receipt); }));
+  return receipt;
+}
 
 Sources::Sources(absl::Span<const SourceFile> files) {
   const auto parcel = std::make_shared<Parcel>();
@@ -88,6 +46,11 @@ absl::StatusOr<v1::Receipt> Client::Upload(const Bundle& bundle, absl::string_vi
   v1::Publish& publish = *destination.mutable_publish();
   publish.set_name(std::string(name));
   publish.set_base(options.base);
+  publish.set_merge(options.merge);
+  publish.set_reimport(options.reimport);
+  publish.mutable_ours()->Add(options.ours.begin(), options.ours.end());
+  publish.mutable_theirs()->Add(options.theirs.begin(), options.theirs.end());
+  publish.set_exact(options.exact);
   publish.set_replace(options.replace);
   publish.mutable_removed_curves()->Add(options.removed_curves.begin(), options.removed_curves.end());
   publish.set_dry_run(options.dry_run);
@@ -100,11 +63,62 @@ absl::StatusOr<v1::Receipt> Client::Upload(const Bundle& bundle, absl::string_vi
 }
 
 absl::StatusOr<Asset> Client::Get(absl::string_view id, const GetOptions& options) const {
-  return Download(state_->options, state_->connection, state_->cache, id, options);
+  KEYREEL_ASSIGN_OR_RETURN(Downloaded downloaded, Download(state_->channels, id, options));
+  return std::move(downloaded.asset);
+}
+
+std::vector<absl::StatusOr<Asset>> Client::GetMany(absl::Span<const std::string> ids, const GetOptions& options) const {
+  return DownloadMany(state_->channels, ids, options);
+}
+
+absl::StatusOr<v1::Reference> Client::Include(absl::string_view id, Dependencies& dependencies,
+                                              const CallOptions& options) const {
+  return Linker(state_->channels, options).Include(std::string(id), dependencies);
+}
+
+absl::Status Client::Link(Bundle& bundle, const CallOptions& options) const {
+  return Linker(state_->channels, options).Link(bundle);
+}
+
+absl::StatusOr<std::vector<MovedPin>> Client::MovePins(Bundle& bundle, const CallOptions& options) const {
+  return Linker(state_->channels, options).MovePins(bundle);
+}
+
+absl::Status Client::UpdateRetargetSourceAssetData(v1::ClipSettings& settings, const CallOptions& options) const {
+  return Linker(state_->channels, options).UpdateRetargetSource(settings);
+}
+
+absl::StatusOr<std::vector<v1::Link>> Client::Uses(absl::string_view id, const CallOptions& options) const {
+  v1::ListUsesRequest request;
+  request.set_id(std::string(id));
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListUsesResponse>(options, request));
+  return std::vector(response.links().begin(), response.links().end());
+}
+
+absl::StatusOr<std::vector<v1::Link>> Client::Dependents(absl::string_view id, const CallOptions& options) const {
+  v1::ListDependentsRequest request;
+  request.set_id(std::string(id));
+  KEYREEL_ASSIGN_OR_RETURN(PageOf<v1::Link> all,
+                           state_->Collect(request, {.call = options}, &v1::ListDependentsResponse::links));
+  return std::move(all.items);
+}
+
+absl::StatusOr<v1::Project> Client::GetProject(absl::string_view name, const CallOptions& options) const {
+  v1::GetProjectRequest request;
+  request.set_name(std::string(name));
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::GetProjectResponse>(options, request));
+  return response.project();
+}
+
+absl::StatusOr<v1::Project> Client::UpdateProject(const v1::Project& project, const CallOptions& options) const {
+  v1::UpdateProjectRequest request;
+  *request.mutable_project() = project;
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::UpdateProjectResponse>(options, request));
+  return response.project();
 }
 
 absl::StatusOr<std::vector<SourceFile>> Client::GetSources(absl::string_view id, const CallOptions& options) const {
-  return DownloadSources(state_->options, state_->connection, id, options);
+  return DownloadSources(state_->channels, id, options);
 }
 
 absl::StatusOr<v1::VersionInfo> Client::RegisterPreview(const Bundle& bundle, const TemporaryOptions& options) const {
@@ -133,7 +147,7 @@ absl::Status Client::WatchLive(absl::string_view id, const std::function<bool(co
   v1::VersionInfo seen;
   bool wanted = true;
   const absl::Status status = call.Retry([&] {
-    return state_->connection.Watch(call, request, [&](const v1::WatchLiveResponse& response) {
+    return state_->connection.Receive<v1::WatchLiveResponse>(call, request, [&](const v1::WatchLiveResponse& response) {
       call.NoteAnswer();
       // A watch that is opened again starts with what may have been seen already.
       if (response.info().version() == seen.version() && response.info().digest() == seen.digest()) {
@@ -158,13 +172,14 @@ absl::StatusOr<Page> Client::List(absl::string_view folder, const ListOptions& o
   v1::ListAssetsRequest request;
   request.set_folder(std::string(folder));
   request.set_type(options.type);
-  return state_->Collect<v1::ListAssetsResponse>(request, options);
+  request.set_developers(options.developers);
+  return state_->Collect(request, options, &v1::ListAssetsResponse::assets);
 }
 
 absl::StatusOr<Page> Client::History(absl::string_view id, const ListOptions& options) const {
   v1::ListVersionsRequest request;
   request.set_id(std::string(id));
-  return state_->Collect<v1::ListVersionsResponse>(request, options);
+  return state_->Collect(request, options, &v1::ListVersionsResponse::versions);
 }
 
 absl::StatusOr<Renamed> Client::Rename(absl::string_view id, absl::string_view new_name,

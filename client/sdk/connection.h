@@ -4,46 +4,57 @@
 #include <memory>
 #include <string>
 
+#include <google/protobuf/message.h>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "client/sdk/call.h"
-#include "core/model/manifest.h"
-#include "keyreel/v1/asset_service.pb.h"
-#include "keyreel/v1/transfer_service.pb.h"
+
+namespace grpc {
+class Channel;
+}  // namespace grpc
 
 namespace keyreel {
 
-// Each function is one attempt. UNAVAILABLE means that another is worth making. Safe to call from many threads.
+// Each function is one attempt at the method that takes that type of request. UNAVAILABLE means that another is worth
+// making. Safe to call from many threads.
 class Connection {
  public:
-  explicit Connection(const std::string& server);
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection();
+  using Message = google::protobuf::Message;
 
-  absl::Status Send(const Call& call, const v1::DescribeRequest& request, v1::DescribeResponse& response) const;
-  absl::Status Send(const Call& call, const v1::ListAssetsRequest& request, v1::ListAssetsResponse& response) const;
-  absl::Status Send(const Call& call, const v1::ListVersionsRequest& request, v1::ListVersionsResponse& response) const;
-  absl::Status Send(const Call& call, const v1::RenameRequest& request, v1::RenameResponse& response) const;
-  absl::Status Send(const Call& call, const v1::RevertRequest& request, v1::RevertResponse& response) const;
-  absl::Status Send(const Call& call, const v1::ResolveRequest& request, v1::ResolveResponse& response) const;
+  // The client's end of a stream. Each gives false once that direction has ended, and the call's status says why.
+  class Exchange {
+   public:
+    virtual ~Exchange() = default;
 
-  // Codes and sends the payloads that the server lacks.
-  absl::Status Push(const Call& call, const v1::Destination& destination, const Parcel& parcel,
-                    v1::Receipt& receipt) const;
+    virtual bool Write(const Message& message) = 0;
+    virtual void EndWrites() = 0;
+    virtual bool Read(Message& message) = 0;
+  };
 
-  // An error from `take` ends the stream, and is returned.
-  absl::Status Pull(const Call& call, const v1::PullRequest& request,
-                    absl::FunctionRef<absl::Status(const v1::PullResponse&)> take) const;
-  absl::Status Watch(const Call& call, const v1::WatchLiveRequest& request,
-                     absl::FunctionRef<absl::Status(const v1::WatchLiveResponse&)> take) const;
+  // It refers to `options`.
+  explicit Connection(const ClientOptions& options);
+
+  absl::Status Send(const Call& call, const Message& request, Message& response) const;
+
+  // Sends `first` and lets `talk` go on, which must read to the end. An error from it ends the call, and is returned.
+  absl::Status Converse(const Call& call, const Message& first, absl::FunctionRef<absl::Status(Exchange&)> talk) const;
+
+  // For a method that answers one request with a stream.
+  template <typename Response>
+  absl::Status Receive(const Call& call, const Message& request,
+                       absl::FunctionRef<absl::Status(const Response&)> take) const {
+    return Converse(call, request, [&](Exchange& exchange) {
+      exchange.EndWrites();
+      absl::Status taken;
+      for (Response response; taken.ok() && exchange.Read(response);) taken = take(response);
+      return taken;
+    });
+  }
 
  private:
-  struct Stubs;
-
-  absl::Status Check(const google::protobuf::Message& request) const;
-
-  absl::StatusOr<std::unique_ptr<Stubs>> stubs_;
+  const ClientOptions& options_;
+  absl::StatusOr<std::shared_ptr<grpc::Channel>> channel_;
 };
 
 }  // namespace keyreel

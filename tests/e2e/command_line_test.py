@@ -199,6 +199,17 @@ class Reimports(ProgramTest):
         self.assertEqual((self.folder / "out/a.gltf").read_text(), text)
         self.assertEqual((self.folder / "out/data/keys.bin").read_bytes(), keys)
 
+    def test_a_kept_source_stays_with_the_versions_that_come_from_it(self):
+        self.keyreel("upload", self.write("a.bvh", bvh(1)), "--name", "hero/a", "--keep-source")
+        self.keyreel("set", "hero/a", "loop=true")
+        self.keyreel("get", "hero/a", "--source", "-o", "kept.bvh")
+        self.assertEqual((self.folder / "kept.bvh").read_text(), bvh(1))
+        self.keyreel("reimport", "hero/a", self.write("b.bvh", bvh(2)))
+        self.keyreel("get", "hero/a", "--source", "-o", "again.bvh")
+        self.assertEqual((self.folder / "again.bvh").read_text(), bvh(2))
+        self.keyreel("upload", self.write("c.bvh", bvh(3)), "--name", "hero/a")
+        self.fails(4, "without keeping its source", "get", "hero/a", "--source", "-o", "none.bvh")
+
 
 class LiveIds(ProgramTest):
     def test_follow_a_file_past_a_bad_save_and_reach_a_watcher(self):
@@ -285,7 +296,7 @@ class Output(ProgramTest):
         self.keyreel("upload", self.write("a.bvh", bvh()), "--name", "hero/a")
         first = self.address
         self.start_server(".second")
-        self.write(".config/keyreel/config", f'\ufeff# Ours\r\n\r\n Server = "{first}" \r\ncache_size=1 GB\r\n')
+        self.write(".config/keyreel/config", f'\ufeff# Ours\r\n\r\n Server = "{first}" # A\r\ncache_size=1 GB #\r\n')
         self.assertEqual(self.names(), [])
         self.assertTrue(self.json("ls", "--server", first)["assets"])
         del self.env["KEYREEL_SERVER"]

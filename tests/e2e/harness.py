@@ -42,15 +42,14 @@ class ProgramTest(unittest.TestCase):
         self.server = self.start_server()
 
     def start(self, program, *args, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         process = self.enterContext(subprocess.Popen(
-            [BIN / program, *map(str, args)], cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL,
-            encoding="utf-8", **options))
+            [BIN / program, *map(str, args)], cwd=self.folder, env=self.env, encoding="utf-8", **options))
         self.addCleanup(process.kill)
         return process
 
-    def start_server(self, data=".data", **options):
-        server = self.start("keyreel-server", "--data", data, "--listen", "127.0.0.1:0", **options)
+    def start_server(self, data=".data", *flags, **options):
+        server = self.start("keyreel-server", "--data", data, "--listen", "127.0.0.1:0", *flags, **options)
         self.address = self.env["KEYREEL_SERVER"] = server.stdout.readline().removeprefix("listening on ").strip()
         self.assertRegex(self.address, r"^127\.0\.0\.1:\d+$")
         return server
@@ -69,6 +68,9 @@ class ProgramTest(unittest.TestCase):
 
     def keyreel(self, *args, **options):
         return self.run_program("keyreel", *args, **options)
+
+    def operate(self, *args, **options):
+        return self.run_program("keyreel-server", *args, **options)
 
     def json(self, *args, **options):
         return json.loads(self.keyreel(*args, "--json", **options)[0])

@@ -1,46 +1,21 @@
-"""A client in another language, with only the .proto files."""
-import importlib
-import subprocess
-import sys
-import tempfile
-import types
+"""What a client with only the .proto files can do."""
 import unittest
 
 import grpc
 from google.protobuf import text_format
 
-from harness import ROOT, ProgramTest
+from wire import WireTest, pb
 
 SKELETON = 'skeleton { joints { name: "Hips" } joints { name: "Arm" parent: "Hips" rest { translation { y: 1 } } } }'
 SLIDE = 'tracks { joint: "Hips" channel: CHANNEL_TRANSLATION keys { times: [0, 2] values: [0, 0, 0, 3, 0, 0] } }'
 PUBLISH = 'destination { publish { name: "hero/slide" } }'
-pb = types.SimpleNamespace()
-
-
-def setUpModule():
-    with tempfile.TemporaryDirectory() as generated:
-        protos = sorted((ROOT / "proto/keyreel/v1").glob("*.proto"))
-        subprocess.run(["protoc", "-I", ROOT / "proto", "--python_out", generated, *protos], check=True)
-        sys.path.insert(0, generated)
-        for proto in protos:
-            vars(pb).update(vars(importlib.import_module(f"keyreel.v1.{proto.stem}_pb2")))
 
 
 def request(text):
     return text_format.Parse(text, pb.UploadRequest())
 
 
-class Protocol(ProgramTest):
-    def setUp(self):
-        super().setUp()
-        self.channel = self.enterContext(grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)]))
-
-    def call(self, service, method, *requests):
-        """On the wire, every kind of call is a stream each way."""
-        stream = self.channel.stream_stream(f"/keyreel.v1.{service}/{method}")
-        encoded = [it if isinstance(it, bytes) else it.SerializeToString() for it in requests]
-        return [getattr(pb, method + "Response").FromString(reply) for reply in stream(iter(encoded), timeout=60)]
-
+class Protocol(WireTest):
     def upload(self, *requests):
         return self.call("AssetService", "Upload", *requests)[0].receipt
 
@@ -128,6 +103,37 @@ class PlainMessages(Protocol):
         self.assertEqual(self.json("ls")["assets"], [])
 
 
+class Compositions(Protocol):
+    def setUp(self):
+        super().setUp()
+        self.upload(request(f"{PUBLISH} content {{ {SKELETON} clip {{ {SLIDE} }} }}"))
+
+    def compose(self, text):
+        return self.upload(request(f'destination {{ publish {{ name: "hero/new" }} }} content {{ {text} }}'))
+
+    def test_one_goes_up_by_name_and_comes_down_with_what_it_needs(self):
+        receipt = self.compose('composition { composite { segments { clip { id: "hero/slide" } loops: 2 } } }')
+        self.assertEqual((receipt.info.duration, receipt.skeleton_name), (4, "hero/skeletons/slide"))
+        own, part = self.call("AssetService", "Get", pb.GetRequest(id="hero/new", dependencies=True))
+        self.assertEqual(own.content.composition.composite.segments[0].clip, part.dependency)
+        self.assertEqual(list(part.content.clip.tracks[0].keys.values), [0, 0, 0, 3, 0, 0])
+        cooked = self.get("hero/slide", platform="default")
+        self.assertEqual((len(cooked.clip.tracks), len(cooked.compressed), cooked.clip.length), (0, 1, 2))
+
+    def test_the_server_refuses_a_preview_and_duplicate_samples(self):
+        preview = self.upload(request(f"destination {{ preview {{}} }} content {{ {SKELETON} clip {{ {SLIDE} }} }}"))
+        self.refused("will expire", self.compose,
+                     f'composition {{ composite {{ segments {{ clip {{ id: "{preview.info.id}" }} }} }} }}')
+        sample = 'samples { clip { id: "hero/slide" } }'
+        self.refused("duplicate", self.compose, f"composition {{ blend_space {{ axes {{}} {sample} {sample} }} }}")
+
+    def test_a_key_layer_goes_up_and_comes_down(self):
+        lift = 'tracks { layer: "lift" joint: "Hips" channel: CHANNEL_TRANSLATION keys { values: [1, 0, 0] } }'
+        self.compose(f'{SKELETON} clip {{ layers {{ name: "lift" }} {lift} {SLIDE} }}')
+        self.assertEqual([track.layer for track in self.get("hero/new").clip.tracks], ["", "lift"])
+        self.assertEqual(self.reach("hero/new"), 400)
+
+
 class Transfers(Protocol):
     def setUp(self):
         super().setUp()
@@ -152,7 +158,10 @@ class Transfers(Protocol):
         self.refused("blob ", self.push, "other/a", [self.blobs[0][:-1]])
         self.refused("ended before its last blob", self.push, "other/a", self.blobs[:1])
         self.assertEqual(self.names(), ["hero/slide"])
-        self.assertEqual(self.push("other/a", self.blobs)[-1].receipt.outcome, pb.OUTCOME_NEW)
+        # The upload that broke off is resumed.
+        offer, end = self.push("other/a", self.blobs[1:])
+        self.assertEqual(offer.missing, [self.manifest.clip.tracks[1].blob.digest])
+        self.assertEqual(end.receipt.outcome, pb.OUTCOME_NEW)
 
     def test_a_manifest_cannot_misuse_what_the_server_has(self):
         self.manifest.clip.tracks[0].channel = pb.CHANNEL_SCALE

@@ -2,7 +2,7 @@ import json
 import unittest
 from xml.etree import ElementTree
 
-from harness import ProgramTest
+from harness import ProgramTest, bvh
 
 TAGS = "X Y Z R00 R01 R02 R10 R11 R12 R20 R21 R22".split()
 TURNED = [0.5, 0, 0, 0, -1, 0, 1, 0, 0, 0, 0, 1]
@@ -51,6 +51,34 @@ class Roblox(ProgramTest):
             self.keyreel("upload", "wag.rbxmx", "--name", f"zoo/wag{number}", *options)
             self.expect_wag(f"zoo/wag{number}")
         self.assertEqual(len(self.json("inspect", "zoo/wag0", "--rig", "dog.rbxmx")["skeleton"]["joints"]), 3)
+
+    def test_a_model_is_recognised_whatever_it_is_called(self):
+        self.write("dog.rbxmx", model(dog()))
+        self.keyreel("convert", self.write("wag.txt", '\ufeff<?xml version="1.0"?>\n' + model(wag())), "-o", "wag.rbxm")
+        for name in "wag.bin", "wag.fbx", "wag":
+            self.expect_wag(self.write(name, (self.folder / "wag.rbxm").read_bytes()), "--skeleton", "dog.rbxmx")
+        self.assertIn("content of a .rbxm file", self.keyreel("inspect", "wag.fbx")[1])
+
+    def test_a_skeleton_with_no_joint_in_common_is_refused_but_such_a_rig_is_not(self):
+        upload = "upload", self.write("wag.rbxmx", model(wag())), "--name", "zoo/wag"
+        self.fails(1, "no joint has the same name in both", *upload, "--skeleton", self.write("man.bvh", bvh()))
+        self.assertEqual(self.names(), [])
+        self.keyreel(*upload, "--rig", "man.bvh")
+
+    def test_steps_come_back_from_fbx_as_they_were(self):
+        def keyframe(time):
+            easing = f'<token name="EasingStyle">1</token><token name="EasingDirection">{time % 2}</token>'
+            tail = item("Pose", "Tail", cframe("CFrame", [time] + TURNED[1:]) + easing)
+            root = item("Pose", "HumanoidRootPart", '<float name="Weight">0</float>', tail)
+            return item("Keyframe", "Keyframe", f'<float name="Time">{time}</float>', root)
+        self.write("wag.rbxmx", model(dog() + item("KeyframeSequence", "Wag", "", "".join(map(keyframe, range(4))))))
+        self.keyreel("convert", "wag.rbxmx", "-o", "wag.fbx")
+        self.keyreel("convert", "wag.fbx", "--rig", "wag.rbxmx", "-o", "out.rbxmx")
+        keyframes = ElementTree.parse(self.folder / "out.rbxmx").findall("Item/Item")
+        self.assertEqual([float(it.findtext("*/float[@name='Time']")) for it in keyframes], [0, 1, 2, 3])
+        easings = [[it.findtext(f"Item/Item/*/token[@name='Easing{part}']") for part in ("Style", "Direction")]
+                   for it in keyframes[:3]]
+        self.assertEqual(easings, [["1", "0"], ["1", "1"], ["1", "0"]])
 
     def test_an_edit_with_an_armature_a_leaf_bone_and_rounded_rests_returns_to_its_rig(self):
         self.keyreel("upload", self.write("wag.rbxmx", model(dog() + wag())), "--name", "zoo/wag")

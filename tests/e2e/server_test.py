@@ -20,9 +20,9 @@ class Server(ProgramTest):
         _, err = self.run_program("keyreel-server", "--data", "other", "--listen", self.address, status=1)
         self.assertIn(f"cannot listen on {self.address}", err)
 
-    def test_an_address_that_others_can_reach_is_refused_unless_it_is_trusted(self):
+    def test_an_address_that_others_can_reach_is_refused_without_tls(self):
         _, err = self.run_program("keyreel-server", "--data", "other", "--listen", "0.0.0.0:0", status=1)
-        self.assertIn("--trust-network", err)
+        self.assertIn("keyreel-server setup", err)
         self.assertFalse((self.folder / "other").exists())
 
     def test_it_stops_cleanly_with_a_watch_open_and_checks_as_whole(self):

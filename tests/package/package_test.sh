@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs a build, and uses it from a project outside the checkout.
-# Usage: package_test.sh game|wave|convert SOURCE_DIRECTORY BUILD_DIRECTORY
+# Usage: package_test.sh game|wave|character|convert SOURCE_DIRECTORY BUILD_DIRECTORY
 set -euo pipefail
 project=$1
 source=$2
@@ -38,8 +38,7 @@ game() {
     -DCMAKE_DISABLE_FIND_PACKAGE_gRPC=ON 2>&1)" 'Keyreel::sdk needs gRPC'
 }
 
-wave() {
-  build_copy "$source/examples/wave"
+serve() {
   # Neither the user's settings nor their cache may take part.
   unset "${!KEYREEL_@}" XDG_CACHE_HOME XDG_CONFIG_HOME
   export HOME=$work/home
@@ -47,13 +46,32 @@ wave() {
   "$bin/keyreel-server" --data "$work/data" --listen 127.0.0.1:0 >"$work/announcements" &
   server=$!
   exec 3<"$work/announcements"
-  local announcement output
+  local announcement
   read -r -t 60 -u 3 announcement
   export KEYREEL_SERVER=${announcement#listening on }
+}
+
+wave() {
+  build_copy "$source/examples/wave"
+  serve
+  local output
   output=$("$work/build/wave")
   expect "$output" '^keyreel://preview/[0-9a-f]+ has the arm at 110 160 110 degrees$'
   expect "$output" '^keyreel://[0-9]+@1 has the arm at 110 160 110 degrees$'
   expect "$("$bin/keyreel" inspect demo/wave --json)" '"Hello"'
+}
+
+character() {
+  build_copy "$source/examples/character"
+  serve
+  PATH=$bin:$PATH "$work/project/make-assets.sh"
+  local output
+  output=$("$work/build/character" demo/idle demo/gait demo/flourish)
+  expect "$output" '^second 1: 0\.00 m/s'
+  expect "$output" '^second 3: 1\.25 m/s'
+  expect "$output" '^second 5: 2\.50 m/s'
+  expect "$output" '^5\.(48|50) s: Flourish$'
+  expect "$output" '^second 9: 0\.00 m/s'
 }
 
 convert() {
@@ -89,6 +107,7 @@ fi
 case $project in
   game) game ;;
   wave) wave ;;
+  character) character ;;
   convert) convert ;;
   *) exit 2 ;;
 esac

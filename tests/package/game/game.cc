@@ -1,10 +1,9 @@
 // Plays a .keyreel file as a game would, with no network, and prints where its second joint starts.
 #include <iomanip>
 #include <iostream>
-#include <vector>
 
 #include "keyreel/codec/keyreel_file.h"
-#include "keyreel/playback/sampler.h"
+#include "keyreel/playback/animator.h"
 #include "keyreel/playback/world.h"
 
 int main(int argc, char** argv) {
@@ -14,10 +13,12 @@ int main(int argc, char** argv) {
     std::cerr << bundle.status() << "\n";
     return 1;
   }
-  std::vector<keyreel::Transform> pose = keyreel::RestPose(bundle->skeleton);
-  keyreel::ClipSampler(bundle->skeleton, *bundle->clip).SamplePose(0, absl::MakeSpan(pose));
-  std::vector<keyreel::WorldTransform> world(pose.size());
-  keyreel::LocalToWorld(bundle->skeleton, pose, absl::MakeSpan(world));
-  std::cout << bundle->skeleton.joints[1].name << " at " << std::setprecision(1) << world[1].position.y << " m\n";
+  keyreel::Animator animator(bundle->skeleton, nullptr);
+  const absl::StatusOr<keyreel::AnimationTrack*> track = animator.Load(*bundle);
+  if (!track.ok()) return 1;
+  (*track)->Play(0);
+  animator.Advance(0);
+  const float height = keyreel::WorldMatrices(bundle->skeleton).Compute(animator.pose())[1][3].y;
+  std::cout << bundle->skeleton.joints[1].name << " at " << std::setprecision(1) << height << " m\n";
   return 0;
 }

@@ -15,11 +15,23 @@
 
 namespace keyreel {
 
+enum class Tls {
+  // On, except for a loopback address without a certificate.
+  kAutomatic,
+  kOn,
+  kOff,
+};
+
 struct ClientOptions {
   // HOST:PORT.
   std::string server = "127.0.0.1:7533";
-  // Recorded with each version, unless its provenance names an author.
+  // Who a server without users takes the caller for.
   std::string author;
+  // What a server with users needs.
+  std::string token;
+  Tls tls = Tls::kAutomatic;
+  // In PEM, the server's certificate or its issuer's. Empty trusts the issuers that the system does.
+  std::string certificate;
   // Where fetched versions are kept. Programs may share one. Empty turns the cache off.
   std::filesystem::path cache_directory;
   // Past this, what was used longest ago is removed.
@@ -28,9 +40,15 @@ struct ClientOptions {
   absl::Duration patience = absl::Seconds(10);
 };
 
-// This user's options: from the KEYREEL_* environment variables, then the configuration file, then the defaults
-// (their login name and cache folder). A mistake in either is an error that names it.
-absl::StatusOr<ClientOptions> LoadClientOptions();
+// This user's options: from the KEYREEL_* environment variables, then their login to that server, then the
+// configuration file, then the defaults (the server of their last login, their login name and their cache folder).
+// `server` wins over all of those unless it is empty. A mistake is an error that names it.
+absl::StatusOr<ClientOptions> LoadClientOptions(const std::string& server = "");
+
+// Keeps the token, certificate and choice of TLS for that server alone, where only this user can read them.
+absl::Status SaveLogin(const ClientOptions& options);
+// NOT_FOUND if there is none.
+absl::Status ForgetLogin(const std::string& server);
 
 // How much of the content that has to be moved has been, in bytes.
 struct Progress {
@@ -73,6 +91,16 @@ class Sources {
 struct UploadOptions {
   // The version that the work started from, such as keyreel://42@3. A newer one gives ABORTED.
   std::string base;
+  // Combine it with the versions made since `base`, where their edits do not overlap.
+  bool merge = false;
+  // It is the last import's file again: keep the keys that were edited since, in the same way.
+  bool reimport = false;
+  // The conflicts that the upload wins, and those that the newest version does, as in keyreel/edit/merge.h.
+  std::vector<std::string> ours;
+  std::vector<std::string> theirs;
+  // Store each track as it is. Otherwise one that plays as the previous version's, within the tolerances of
+  // keyreel/edit/diff.h, gives way to that, and the receipt has a note.
+  bool exact = false;
   // Inherit nothing from the version that this replaces.
   bool replace = false;
   // Curves that were left out on purpose, which are therefore not inherited.
@@ -89,6 +117,20 @@ struct UploadOptions {
   CallOptions call;
 };
 
+struct MergeOptions {
+  // The asset that gets the changes. The default is the one that their asset was forked from.
+  std::string into;
+  // The version that they are measured from. The default is where the two last met, by a fork or a merge.
+  std::string base;
+  // The conflicts that the incoming version wins, and those that `into` does, as in keyreel/edit/merge.h.
+  std::vector<std::string> ours;
+  std::vector<std::string> theirs;
+  std::string message;
+  // Report what would happen, and store nothing.
+  bool dry_run = false;
+  CallOptions call;
+};
+
 struct TemporaryOptions {
   // How long the ID lasts from now, a week at most. It is never shortened.
   absl::Duration ttl = absl::Hours(1);
@@ -98,12 +140,17 @@ struct TemporaryOptions {
 struct GetOptions {
   // Without it, the mesh is not downloaded and the bundle has none.
   bool mesh = true;
+  // What the server is to cook it for, such as "default" or "mobile". Empty gives the source keys. The first call may
+  // wait for the cook, and `call.timeout` bounds that.
+  std::string platform;
   CallOptions call;
 };
 
 struct ListOptions {
   // Only this type, if one is given.
   v1::AssetType type = v1::ASSET_TYPE_UNSPECIFIED;
+  // Also what is under PROJECT/developers.
+  bool developers = false;
   // The most to return; 0 for all.
   uint32_t limit = 0;
   // The `next_page_token` of a call that stopped at its limit.

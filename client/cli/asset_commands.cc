@@ -1,0 +1,247 @@
+// The commands that make or change an asset without touching keys: set, create, update and bake.
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "client/cli/import_flags.h"
+#include "client/cli/play_flags.h"
+#include "client/cli/result.h"
+#include "core/edit/pins.h"
+#include "core/edit/travellers.h"
+#include "core/formats/frame_rate.h"
+#include "core/formats/json/properties.h"
+#include "core/model/text.h"
+#include "core/model/words.h"
+#include "core/platform/status.h"
+#include "keyreel/edit/bake.h"
+#include "keyreel/edit/compose.h"
+#include "keyreel/model/references.h"
+
+namespace keyreel {
+namespace {
+
+constexpr size_t kSummaryBytes = 200;
+constexpr double kLevelDegrees = 1.5;
+
+absl::Status Assign(Console& console, const std::vector<std::string>& assignments, Bundle& bundle) {
+  const auto load = [&](const std::string& text) -> absl::StatusOr<Skeleton> {
+    v1::ImportOptions bare;
+    bare.set_mesh(false);
+    KEYREEL_ASSIGN_OR_RETURN(Source source, LoadSource(console, text, bare));
+    return std::move(source.document.skeleton);
+  };
+  std::vector<std::string> notes;
+  const absl::Status status = SetProperties(assignments, load, bundle, &notes);
+  if (!status.ok()) return absl::IsInvalidArgument(status) ? UsageError(status.message()) : status;
+  for (const std::string& note : notes) console.Note(note);
+  return absl::OkStatus();
+}
+
+void WarnOfTiltingRoot(Console& console, const std::string& label, const Bundle& before, const Bundle& after) {
+  if (!after.clip || !after.clip->settings.enable_root_motion()) return;
+  const std::string root = RootJoint(*after.clip, after.skeleton);
+  if (before.clip->settings.enable_root_motion() && RootJoint(*before.clip, before.skeleton) == root) return;
+  const double degrees = RootTilt(*after.clip, after.skeleton);
+  if (degrees < kLevelDegrees) return;
+  console.Warn(absl::StrCat(label, ": its root, ", Quoted(root), ", tilts by up to ", std::lround(degrees),
+                            " degrees, so root motion will tip the character and lift it off the ground. keyreel edit ",
+                            "with add-root gives it a root that stays level."));
+}
+
+class SetCommand : public Command {
+ public:
+  void Define(Flags& flags) override {
+    flags.About("set", "Change the settings of a clip, a composed asset or a skeleton",
+                {"keyreel set hero/walk loop=true priority=movement enable_root_motion=true",
+                 "keyreel set hero/walk meta_data.surface=gravel platform_target_frame_rate.mobile=15",
+                 "keyreel set hero/attack blend_in=0.1 sections.swing.next=swing",
+                 "keyreel set hero/skeletons/hero sockets.Grip.joint=RightHand retarget_modes.Hips=animation_scaled",
+                 "keyreel set walk.glb rate_scale=1.2 -o walk.keyreel"});
+    flags.Text("SOURCE", "", source_, "A file or an ID", Flags::kRequired);
+    flags.Texts("SETTINGS", "NAME=VALUE", assignments_,
+                "keyreel inspect lists the names. An empty value is the default", Flags::kRequired);
+    result_.Define(flags);
+    DefineImportFlags(flags, reading_);
+  }
+
+  absl::Status Run(Console& console) override {
+    KEYREEL_RETURN_IF_ERROR(result_.Check(source_));
+    KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle source, LoadBundle(console, source_, reading_));
+    if (source.info && source.info->type() == v1::ASSET_TYPE_MESH && result_.output.empty()) {
+      return Invalid(source_, " is a mesh, which has no settings. Its skeleton is ", source.info->skeleton(), ".");
+    }
+    Bundle changed = source.bundle;
+    KEYREEL_RETURN_IF_ERROR(Assign(console, assignments_, changed));
+    KEYREEL_RETURN_IF_ERROR(About(source_, Link(console, changed)));
+    WarnOfTiltingRoot(console, source_, source.bundle, changed);
+    return SaveResult(console, result_, source, std::move(changed),
+                      {.summary = Shortened("Set " + absl::StrJoin(assignments_, " "), kSummaryBytes)});
+  }
+
+ private:
+  std::string source_;
+  std::vector<std::string> assignments_;
+  ResultFlags result_;
+  v1::ImportOptions reading_;
+};
+
+absl::StatusOr<v1::AssetType> ParseComposedType(const std::string& text) {
+  std::string word = absl::StrReplaceAll(absl::AsciiStrToLower(text), {{"_", "-"}});
+  if (word == "blueprint") word = "animation-blueprint";
+  std::vector<std::string> known;
+  for (int number = v1::ASSET_TYPE_POSE_ASSET; number <= v1::ASSET_TYPE_ANIMATION_BLUEPRINT; ++number) {
+    known.push_back(absl::StrReplaceAll(EnumWord(static_cast<v1::AssetType>(number)), {{"_", "-"}}));
+    if (word == known.back()) return static_cast<v1::AssetType>(number);
+  }
+  return UsageError(absl::StrCat(Quoted(text), " is not a type. Give one of ", absl::StrJoin(known, ", "), "."));
+}
+
+class CreateCommand : public Command {
+ public:
+  void Define(Flags& flags) override {
+    flags.About("create", "Build a composite, montage, blend space or other asset from clips",
+                {"keyreel create blend-space-1d hero/walk hero/run --name hero/gait",
+                 "keyreel create montage hero/windup hero/swing --name hero/attack --set blend_in=0.1",
+                 "keyreel create child-montage hero/attack hero/axe-windup --name hero/axe-attack"});
+    flags.Text("TYPE", "", type_,
+               "pose-asset, composite, montage, child-montage, blend-space-1d, blend-space-2d, aim-offset-1d, "
+               "aim-offset-2d or animation-blueprint",
+               Flags::kRequired);
+    flags.Texts("ID", "", parts_, "Its parts, in order. A child montage's parent comes first", Flags::kRequired);
+    flags.Texts("--set", "NAME=VALUE", assignments_, "Change a default, as keyreel set does");
+    result_.Define(flags);
+  }
+
+  absl::Status Run(Console& console) override {
+    KEYREEL_ASSIGN_OR_RETURN(const v1::AssetType type, ParseComposedType(type_));
+    KEYREEL_RETURN_IF_ERROR(result_.Check(""));
+    Dependencies dependencies;
+    std::vector<v1::Reference> references;
+    std::vector<std::string> names;
+    for (const std::string& part : parts_) {
+      Dependencies own;
+      KEYREEL_ASSIGN_OR_RETURN(references.emplace_back(), Include(console, part, own));
+      const Dependency& it = *own.at(references.back().digest());
+      names.push_back(it.name.empty() && it.clip && it.clip->name_is_provenance ? it.clip->name : it.name);
+      dependencies.merge(own);
+    }
+    KEYREEL_ASSIGN_OR_RETURN(Bundle bundle, Compose(type, references, std::move(dependencies), names));
+    KEYREEL_RETURN_IF_ERROR(Assign(console, assignments_, bundle));
+    KEYREEL_RETURN_IF_ERROR(Link(console, bundle));
+    return SaveResult(console, result_, {}, std::move(bundle),
+                      {.summary = Shortened("Create from " + absl::StrJoin(parts_, ", "), kSummaryBytes)});
+  }
+
+ private:
+  absl::StatusOr<v1::Reference> Include(Console& console, const std::string& part, Dependencies& dependencies) const {
+    if (!IsFile(part)) {
+      KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+      return client.Include(part, dependencies, console.WithProgress(part));
+    }
+    if (result_.output.empty())
+      return UsageError(part + " is a file, and a stored asset uses only stored ones. Upload it first.");
+    KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle file, LoadBundle(console, part));
+    if (!file.bundle.clip && !file.bundle.composition) return Invalid(part, " has no animation. Give a clip.");
+    return AddDependency(file.bundle, dependencies);
+  }
+
+  std::string type_;
+  std::vector<std::string> parts_;
+  std::vector<std::string> assignments_;
+  ResultFlags result_;
+};
+
+class UpdateCommand : public Command {
+ public:
+  void Define(Flags& flags) override {
+    flags.About("update", "Move an asset's pins to the newest versions of what it uses",
+                {"keyreel update hero/gait", "keyreel update hero/graph --dry-run"});
+    flags.Text("ID", "", id_, "An asset that refers to others", Flags::kRequired);
+    result_.Define(flags);
+  }
+
+  absl::Status Run(Console& console) override {
+    KEYREEL_RETURN_IF_ERROR(result_.Check(id_));
+    KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle source, LoadBundle(console, id_));
+    KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+    Bundle updated = source.bundle;
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<MovedPin> moved, About(id_, client.MovePins(updated)));
+    const std::set<std::string> kept = KeepSettledPins(source.bundle, updated);
+    if (!kept.empty()) KEYREEL_RETURN_IF_ERROR(About(id_, Link(console, updated)));
+    std::vector<std::string> names;
+    for (const MovedPin& pin : moved) {
+      if (kept.contains(pin.from)) {
+        console.Note(absl::StrCat(pin.name, ": stays at ", pin.from, ", as ", pin.to,
+                                  " only pins another version of its preview_pose_asset."));
+        continue;
+      }
+      console.Note(absl::StrCat(pin.name, ": from ", pin.from, " to ", pin.to));
+      names.push_back(pin.name);
+    }
+    if (moved.empty()) {
+      console.Note(id_ +
+                   " already pins the newest of all that it plays. A skeleton's pin may be behind: its newest "
+                   "sockets and settings are followed without a new one.");
+    }
+    return SaveResult(console, result_, source, std::move(updated),
+                      {.summary = Shortened("Update " + absl::StrJoin(names, ", "), kSummaryBytes)});
+  }
+
+ private:
+  std::string id_;
+  ResultFlags result_;
+};
+
+class BakeCommand : public Command {
+ public:
+  void Define(Flags& flags) override {
+    flags.About("bake", "Record a composed asset as a plain clip",
+                {"keyreel bake hero/combo -o combo.fbx", "keyreel bake hero/gait --param x=0.5 --name hero/jog"});
+    flags.Text("SOURCE", "", source_, "A file or an ID", Flags::kRequired);
+    flags.Texts("--param", "NAME=VALUE", parameters_, "Set an axis, a pose's weight or a blueprint's parameter");
+    flags.Text("--slot", "NAME", options_.slot, "The slot of a montage (default its first)");
+    DefineNumber(flags, "--seconds", "SECONDS", "How much of a blueprint or pose asset", 0, options_.length);
+    DefineNumber(flags, "--fps", "NUMBER", "Frames a second (default the highest among its clips)", 0.001, rate_);
+    result_.Define(flags);
+  }
+
+  absl::Status Run(Console& console) override {
+    KEYREEL_RETURN_IF_ERROR(result_.Check(""));
+    KEYREEL_ASSIGN_OR_RETURN(const auto parameters, ParseParameters(parameters_, false));
+    for (const ParameterChange& parameter : parameters) options_.parameters[parameter.name] = parameter.value;
+    if (rate_) {
+      KEYREEL_ASSIGN_OR_RETURN(options_.frame_rate, About("--fps", TypedFrameRate(*rate_)));
+    }
+    KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle source, LoadBundle(console, source_));
+    Warnings warnings;
+    KEYREEL_ASSIGN_OR_RETURN(Bundle baked, About(source_, Bake(source.bundle, options_, &warnings)));
+    for (const std::string& warning : warnings) console.Warn(absl::StrCat(source_, ": ", warning));
+    const bool stored = source.info && !source.info->has_expire_time();
+    // The server lends it the skeleton's mesh, as it did the source.
+    if (stored && result_.output.empty()) baked.mesh = nullptr;
+    return SaveResult(
+        console, result_, source, std::move(baked),
+        {.skeleton = stored ? source.info->id() : "", .summary = Shortened("Bake " + source_, kSummaryBytes)});
+  }
+
+ private:
+  std::string source_;
+  std::vector<std::string> parameters_;
+  std::optional<double> rate_;
+  BakeOptions options_;
+  ResultFlags result_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewSetCommand() { return std::make_unique<SetCommand>(); }
+std::unique_ptr<Command> NewCreateCommand() { return std::make_unique<CreateCommand>(); }
+std::unique_ptr<Command> NewUpdateCommand() { return std::make_unique<UpdateCommand>(); }
+std::unique_ptr<Command> NewBakeCommand() { return std::make_unique<BakeCommand>(); }
+
+}  // namespace keyreel

@@ -1,0 +1,54 @@
+// Client's functions for users, roles and tokens.
+#include "client/sdk/client_state.h"
+
+namespace keyreel {
+
+absl::StatusOr<v1::WhoAmIResponse> Client::WhoAmI(const CallOptions& options) const {
+  return state_->Send<v1::WhoAmIResponse>(options, v1::WhoAmIRequest());
+}
+
+absl::StatusOr<v1::AddUserResponse> Client::AddUser(const v1::AddUserRequest& request,
+                                                    const CallOptions& options) const {
+  return state_->Send<v1::AddUserResponse>(options, request);
+}
+
+absl::StatusOr<v1::User> Client::UpdateUser(const v1::UpdateUserRequest& request, const CallOptions& options) const {
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::UpdateUserResponse>(options, request));
+  return response.user();
+}
+
+absl::StatusOr<std::vector<v1::User>> Client::Users(const CallOptions& options) const {
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListUsersResponse>(options, v1::ListUsersRequest()));
+  return std::vector(response.users().begin(), response.users().end());
+}
+
+absl::StatusOr<v1::User> Client::SetRole(absl::string_view user, absl::string_view project, v1::Role role,
+                                         const CallOptions& options) const {
+  v1::SetRoleRequest request;
+  request.set_user(std::string(user));
+  request.set_project(std::string(project));
+  request.set_role(role);
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::SetRoleResponse>(options, request));
+  return response.user();
+}
+
+absl::StatusOr<v1::CreateTokenResponse> Client::CreateToken(const v1::CreateTokenRequest& request,
+                                                            const CallOptions& options) const {
+  return state_->Send<v1::CreateTokenResponse>(options, request);
+}
+
+absl::StatusOr<std::vector<v1::Token>> Client::Tokens(absl::string_view user, const CallOptions& options) const {
+  v1::ListTokensRequest request;
+  request.set_user(std::string(user));
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListTokensResponse>(options, request));
+  return std::vector(response.tokens().begin(), response.tokens().end());
+}
+
+absl::StatusOr<v1::Token> Client::RevokeToken(uint64_t id, const CallOptions& options) const {
+  v1::RevokeTokenRequest request;
+  request.set_id(id);
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::RevokeTokenResponse>(options, request));
+  return response.token();
+}
+
+}  // namespace keyreel

@@ -1,0 +1,103 @@
+// Client's locks, labels and comments.
+#include "client/sdk/client_state.h"
+#include "core/model/times.h"
+#include "core/platform/status.h"
+#include "keyreel/v1/review_service.pb.h"
+
+namespace keyreel {
+namespace {
+
+v1::ReleaseLockRequest ReleaseRequest(absl::string_view id, bool force) {
+  v1::ReleaseLockRequest request;
+  request.set_id(std::string(id));
+  request.set_force(force);
+  request.set_request_id(NewSecret());
+  return request;
+}
+
+absl::StatusOr<std::optional<v1::Lock>> Ended(const absl::StatusOr<v1::ReleaseLockResponse>& response) {
+  if (!response.ok()) return response.status();
+  return response->has_lock() ? std::optional(response->lock()) : std::nullopt;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Lock> Client::Lock(absl::string_view id, const LockOptions& options) const {
+  v1::AcquireLockRequest request;
+  request.set_id(std::string(id));
+  if (options.lease) *request.mutable_lease() = ToMessage(*options.lease);
+  request.set_message(options.message);
+  request.set_request_id(NewSecret());
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::AcquireLockResponse>(options.call, request));
+  return response.lock();
+}
+
+absl::StatusOr<std::optional<v1::Lock>> Client::Unlock(absl::string_view id, const CallOptions& options) const {
+  return Ended(state_->Send<v1::ReleaseLockResponse>(options, ReleaseRequest(id, false)));
+}
+
+absl::StatusOr<std::optional<v1::Lock>> Client::BreakLock(absl::string_view id, const CallOptions& options) const {
+  return Ended(state_->Send<v1::ReleaseLockResponse>(options, ReleaseRequest(id, true)));
+}
+
+absl::StatusOr<PageOf<v1::Lock>> Client::Locks(absl::string_view folder, const ListOptions& options) const {
+  v1::ListLocksRequest request;
+  request.set_folder(std::string(folder));
+  return state_->Collect(request, options, &v1::ListLocksResponse::locks);
+}
+
+absl::StatusOr<v1::Label> Client::SetLabel(absl::string_view id, absl::string_view label,
+                                           std::optional<uint32_t> expected, const CallOptions& options) const {
+  v1::SetLabelRequest request;
+  request.set_id(std::string(id));
+  request.set_label(std::string(label));
+  if (expected) request.set_expected_version(*expected);
+  request.set_request_id(NewSecret());
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::SetLabelResponse>(options, request));
+  return response.label();
+}
+
+absl::StatusOr<v1::Label> Client::RemoveLabel(absl::string_view id, absl::string_view label,
+                                              const CallOptions& options) const {
+  v1::RemoveLabelRequest request;
+  request.set_id(std::string(id));
+  request.set_label(std::string(label));
+  request.set_request_id(NewSecret());
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::RemoveLabelResponse>(options, request));
+  return response.label();
+}
+
+absl::StatusOr<std::vector<v1::Label>> Client::Labels(absl::string_view id, const CallOptions& options) const {
+  v1::ListLabelsRequest request;
+  request.set_id(std::string(id));
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListLabelsResponse>(options, request));
+  return std::vector(response.labels().begin(), response.labels().end());
+}
+
+absl::StatusOr<PageOf<v1::Label>> Client::LabelHistory(absl::string_view id, absl::string_view label,
+                                                       const ListOptions& options) const {
+  v1::ListLabelMovesRequest request;
+  request.set_id(std::string(id));
+  request.set_label(std::string(label));
+  return state_->Collect(request, options, &v1::ListLabelMovesResponse::moves);
+}
+
+absl::StatusOr<v1::Comment> Client::AddComment(absl::string_view id, absl::string_view text,
+                                               const CommentOptions& options) const {
+  v1::AddCommentRequest request;
+  request.set_id(std::string(id));
+  request.set_text(std::string(text));
+  if (options.seconds) request.set_seconds(*options.seconds);
+  request.set_joint(options.joint);
+  request.set_request_id(NewSecret());
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::AddCommentResponse>(options.call, request));
+  return response.comment();
+}
+
+absl::StatusOr<PageOf<v1::Comment>> Client::Comments(absl::string_view id, const ListOptions& options) const {
+  v1::ListCommentsRequest request;
+  request.set_id(std::string(id));
+  return state_->Collect(request, options, &v1::ListCommentsResponse::comments);
+}
+
+}  // namespace keyreel
