@@ -3,9 +3,10 @@ find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 keyreel_library(test_support
-  SOURCES support/files.cc support/samples.cc
+  SOURCES support/composing.cc support/files.cc support/samples.cc
   PUBLIC keyreel_model keyreel_platform GTest::gmock)
 target_compile_definitions(keyreel_test_support PRIVATE KEYREEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+keyreel_library(test_allocations SOURCES support/allocations.cc)
 
 # Makes one test program. Its property-based tests are seeded, so every run tries the same cases.
 function(keyreel_test name)
@@ -24,6 +25,7 @@ add_subdirectory(core/model)
 add_subdirectory(core/codec)
 add_subdirectory(core/playback)
 add_subdirectory(core/edit)
+add_subdirectory(core/cook)
 add_subdirectory(core/formats/bvh)
 add_subdirectory(core/formats/fbx/read)
 add_subdirectory(core/formats/fbx/write)

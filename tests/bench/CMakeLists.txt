@@ -1,3 +1,18 @@
 add_executable(make_take make_take.cc)
 target_link_libraries(make_take PRIVATE keyreel_codec)
-set_target_properties(make_take PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+keyreel_library(swaying_clips SOURCES swaying_clips.cc PUBLIC keyreel_codec keyreel_test_support)
+add_executable(crowd crowd.cc)
+keyreel_compile(crowd)
+target_link_libraries(crowd PRIVATE keyreel_sdk keyreel_swaying_clips)
+set_target_properties(make_take crowd PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+
+find_package(benchmark CONFIG REQUIRED)
+keyreel_program(keyreel-bench
+  SOURCES captures.cc
+          codec_bench.cc
+          counting_relay.cc
+          library_fixture.cc
+          search_bench.cc
+          serve_bench.cc
+  PRIVATE keyreel_bvh keyreel_cook keyreel_grpc_server keyreel_playback keyreel_sdk gRPC::grpc++
+          keyreel_swaying_clips benchmark::benchmark_main hwy::hwy)

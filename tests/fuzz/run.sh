@@ -8,7 +8,7 @@ if [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
 Usage: $0 [SECONDS [NAME_fuzzer...]]
 
 Builds the fuzz targets with sanitizers, and runs each (or those named) for SECONDS, 60 by default.
-Each starts from files that our writers make, and keeps what it learns in build-fuzz/inputs/NAME_fuzzer. Real files put
+Each starts from small files of our own, and keeps what it learns in build-fuzz/inputs/NAME_fuzzer. Real files put
 there are a head start.
 END
   exit 2
@@ -40,13 +40,31 @@ seed fbx fbx
 seed gltf glb gltf
 seed keyreel_file keyreel
 seed roblox rbxm rbxmx
+for layout in runtime packed; do
+  mkdir -p "build-fuzz/inputs/krc_${layout}_fuzzer"
+  build/bin/keyreel compress build-fuzz/walk.keyreel --range 0:12 --layout "$layout" \
+    -o "build-fuzz/inputs/krc_${layout}_fuzzer/step.krc" &>/dev/null
+done
+mkdir -p build-fuzz/inputs/joint_map_fuzzer
+rm -f build-fuzz/inputs/joint_map_fuzzer/r15.csv
+build/bin/keyreel retarget build-fuzz/walk.keyreel --to r15 --write-map build-fuzz/inputs/joint_map_fuzzer/r15.csv >/dev/null
+mkdir -p build-fuzz/inputs/composition_fuzzer
+for type in pose-asset composite montage blend-space-1d blend-space-2d animation-blueprint; do
+  parts=(build-fuzz/walk.keyreel build-fuzz/walk.keyreel build-fuzz/walk.keyreel)
+  build/bin/keyreel create "$type" "${parts[@]}" -o "build-fuzz/inputs/composition_fuzzer/$type.json" >/dev/null
+  build/bin/keyreel create "$type" build-fuzz/inputs/keyreel_file_fuzzer/step.keyreel \
+    -o "build-fuzz/inputs/keyreel_file_fuzzer/$type.keyreel" >/dev/null
+done
+mkdir -p build-fuzz/inputs/archive_fuzzer
+printf 'KYRLARC\n\1\0\0\0\2\0\0\0\n\0%032d' 0 >build-fuzz/inputs/archive_fuzzer/empty.kra
+# Keyreel writes no Collada.
+install -D -m 644 -t build-fuzz/inputs/collada_fuzzer tests/fuzz/arm.dae
 
 status=0
 for fuzzer in "${fuzzers[@]}"; do
   mkdir -p "build-fuzz/inputs/$fuzzer" build-fuzz/findings
   log=build-fuzz/$fuzzer.log
-  # An FBX that reaches the cap on added keys is refused in about 3 s, and sanitizers make that ten times as long.
-  if "build-fuzz/bin/$fuzzer" "build-fuzz/inputs/$fuzzer" -max_total_time="$seconds" -timeout=90 \
+  if "build-fuzz/bin/$fuzzer" "build-fuzz/inputs/$fuzzer" -max_total_time="$seconds" -timeout=20 \
     -artifact_prefix="build-fuzz/findings/$fuzzer-" >"$log" 2>&1; then
     echo "$fuzzer: $(tail -n 1 "$log")"
   else
