@@ -27,8 +27,8 @@ if(PROJECT_IS_TOP_LEVEL)
   # package fails without its compiler plugins and pkg-config.
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
-    libabsl-dev libglm-dev libgrpc++-dev libgrpc-dev libprotobuf-dev libssl-dev libutf8proc-dev libzstd-dev pkg-config
-    protobuf-compiler-grpc)
+    libabsl-dev libglm-dev libgrpc++-dev libgrpc-dev libhwy-dev libprotobuf-dev libssl-dev libutf8proc-dev libzstd-dev
+    pkg-config protobuf-compiler-grpc)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++")
   set(CPACK_VERBATIM_VARIABLES ON)
   include(CPack)

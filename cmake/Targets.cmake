@@ -11,6 +11,13 @@ function(keyreel_compile target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR "${KEYREEL_WERROR}")
 endfunction()
 
+# For a target whose arithmetic must give the same bits on every processor: no multiply and add are fused.
+function(keyreel_exact_floats target)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno)
+  endif()
+endfunction()
+
 # Makes the static library keyreel_NAME. An INSTALLED one is also Keyreel::NAME in the CMake package.
 # Its include/ folder holds the headers that users get; any other header is private to this repository.
 function(keyreel_library name)
