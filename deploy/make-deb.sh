@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Builds build/keyreel_VERSION_ARCHITECTURE.deb, which holds the programs and the SDK.
+# Builds two packages in build/: keyreel, which holds the programs and the SDK and needs no Qt, and keyreel-editor.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-deploy/install-packages.sh deploy/packages.txt deploy/packages-deb.txt
+deploy/install-packages.sh deploy/packages{,-editor,-deb}.txt
 cmake --preset default --log-level=WARNING
 cmake --build build --target package

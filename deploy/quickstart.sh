@@ -7,7 +7,8 @@ Usage: $0 [FILE]
        $0 --stop
 
 Installs missing packages, builds Keyreel and starts a server on this machine. Then uploads FILE (in any format
-that it reads; by default a walking mannequin), registers a preview and fetches both.
+that it reads; by default a walking mannequin), registers a preview and fetches both. Where there is a display, it
+then opens the editor on it.
 
 The server keeps running until --stop. Its library stays in build/quickstart, and running this again adds to it.
 END
@@ -83,9 +84,16 @@ esac
 if [[ -n $file && ! -f $file ]]; then fail "$file is not a file. Give an animation file, or none."; fi
 
 say "Building (the first time takes several minutes)"
-"$root/deploy/install-packages.sh" "$root/deploy/packages.txt"
+packages=("$root/deploy/packages.txt")
+programs=(keyreel keyreel-convert keyreel-server keyreel-mannequin)
+display=${DISPLAY-}${WAYLAND_DISPLAY-}
+if [[ -n $display ]]; then
+  packages+=("$root/deploy/packages-editor.txt")
+  programs+=(keyreel-editor)
+fi
+"$root/deploy/install-packages.sh" "${packages[@]}"
 cmake -S "$root" --preset default --log-level=WARNING
-cmake --build "$root/build" --target keyreel keyreel-convert keyreel-server keyreel-mannequin
+cmake --build "$root/build" --target "${programs[@]}"
 mkdir -p "$work"
 
 say "Starting the server"
@@ -126,6 +134,11 @@ say "Fetching both"
 "$bin/keyreel" get "$preview" -o "$work/preview.glb"
 trap - EXIT
 
+if [[ -n $display ]]; then
+  say "Opening the editor"
+  setsid --fork "$bin/keyreel-editor" "${id%@*}" </dev/null >"$work/editor.log" 2>&1
+fi
+
 say "Keyreel is running"
 cat <<END
 Open $work/fetched.glb in Blender or any glTF viewer. Then try:
@@ -135,7 +148,8 @@ Open $work/fetched.glb in Blender or any glTF viewer. Then try:
   keyreel inspect $id
   keyreel log ${id%@*}
   keyreel upload YOUR_FILE.glb --name demo/yours
-  keyreel --help
+  keyreel --help${display:+
+  keyreel-editor ${id%@*}}
 
 To stop the server:
 

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-deploy/install-packages.sh deploy/packages.txt deploy/packages-tests.txt
+deploy/install-packages.sh deploy/packages{,-editor,-tests}.txt
 cmake --preset tests --log-level=WARNING ${KEYREEL_WERROR:+"-DKEYREEL_WERROR=$KEYREEL_WERROR"}
 cmake --build build
 ctest --test-dir build --parallel "$(getconf _NPROCESSORS_ONLN)" --output-on-failure --no-tests=error "$@"

@@ -1,4 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 keyreel_program(keyreel INSTALLED
   SOURCES ${sources}
-  PRIVATE keyreel_sdk keyreel_cook keyreel_formats CLI11::CLI11 gRPC::gpr nlohmann_json::nlohmann_json)
+  PRIVATE keyreel_workflow CLI11::CLI11 gRPC::gpr nlohmann_json::nlohmann_json)

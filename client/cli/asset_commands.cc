@@ -220,7 +220,7 @@ class BakeCommand : public Command {
     KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle source, LoadBundle(console, source_));
     Warnings warnings;
     KEYREEL_ASSIGN_OR_RETURN(Bundle baked, About(source_, Bake(source.bundle, options_, &warnings)));
-    for (const std::string& warning : warnings) console.Warn(absl::StrCat(source_, ": ", warning));
+    console.WarnAll(warnings, source_);
     const bool stored = source.info && !source.info->has_expire_time();
     // The server lends it the skeleton's mesh, as it did the source.
     if (stored && result_.output.empty()) baked.mesh = nullptr;

@@ -7,8 +7,8 @@
 #include "client/cli/import_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/play_flags.h"
-#include "client/cli/source.h"
 #include "client/cli/table.h"
+#include "client/workflow/source.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/model/text.h"
@@ -67,7 +67,7 @@ class CompressCommand : public Command {
     bundle.clip = std::move(result.clip);
     Warnings warnings;
     KEYREEL_RETURN_IF_ERROR(WriteDocument(output_, ToDocument(std::move(bundle)), {}, warnings));
-    console.Warn(warnings);
+    console.WarnAll(warnings);
     std::error_code error;
     const uint64_t file_bytes = std::filesystem::file_size(output_, error);
     if (!error) result.report.bytes = file_bytes;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iostream>
 
-#include "absl/strings/cord.h"
 #include "absl/strings/str_format.h"
 #include "core/model/address.h"
 #include "core/model/text.h"
@@ -13,8 +12,6 @@
 namespace keyreel {
 namespace {
 
-constexpr absl::string_view kUsagePayload = "keyreel/usage";
-
 int ExitStatus(const absl::Status& status) {
   if (status.ok()) return 0;
   if (IsUsageError(status)) return kUsageExit;
@@ -23,14 +20,6 @@ int ExitStatus(const absl::Status& status) {
 }
 
 }  // namespace
-
-absl::Status UsageError(absl::string_view message) {
-  absl::Status status = absl::InvalidArgumentError(message);
-  status.SetPayload(kUsagePayload, absl::Cord());
-  return status;
-}
-
-bool IsUsageError(const absl::Status& status) { return status.GetPayload(kUsagePayload).has_value(); }
 
 absl::StatusOr<ClientOptions> Console::client_options(const std::string& given) const {
   const std::string& server = given.empty() ? settings_.server : given;
@@ -52,10 +41,6 @@ void Console::PrintLine(absl::string_view line) { PrintRaw(Printable(line) + "\n
 void Console::PrintRaw(absl::string_view text) {
   ClearBar();
   std::cout << text << std::flush;
-}
-
-void Console::Warn(const std::vector<std::string>& messages) {
-  for (const std::string& message : messages) Warn(message);
 }
 
 void Console::Tell(absl::string_view prefix, absl::string_view message) {

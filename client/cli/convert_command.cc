@@ -7,8 +7,8 @@
 #include "client/cli/import_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/play_flags.h"
-#include "client/cli/source.h"
-#include "client/cli/source_files.h"
+#include "client/workflow/source.h"
+#include "client/workflow/source_files.h"
 #include "core/formats/krc.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
@@ -33,7 +33,7 @@ class ConvertCommand : public Command {
       KEYREEL_RETURN_IF_ERROR(CookOnce(console, source));
     Warnings warnings;
     KEYREEL_RETURN_IF_ERROR(WriteDocument(output_, source.document, {.unit = reading_.unit()}, warnings));
-    console.Warn(warnings);
+    console.WarnAll(warnings);
     if (console.json()) {
       Json json = source.info ? ToJson(*source.info) : Json::object();
       json["file"] = output_;
@@ -75,7 +75,7 @@ class ConvertCommand : public Command {
           About(output_, CookForKrc(project, platform_.empty() ? "default" : platform_, bundle, warnings)));
       source.document = ToDocument(std::move(bundle));
     }
-    for (const std::string& warning : warnings) console.Warn(absl::StrCat(output_, ": ", warning));
+    console.WarnAll(warnings, output_);
     return absl::OkStatus();
   }
 };

@@ -55,7 +55,7 @@ absl::Status Apply(Console& console, const std::string& about, const Edit& edit,
                                                                  bundle.clip->first_frame, ".")));
   }
   KEYREEL_RETURN_IF_ERROR(About(about, status));
-  for (const std::string& warning : warnings) console.Warn(absl::StrCat(about, ": ", warning));
+  console.WarnAll(warnings, about);
   return absl::OkStatus();
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "client/cli/command.h"
-#include "client/cli/source.h"
+#include "client/workflow/source.h"
 #include "keyreel/playback/player.h"
 
 namespace keyreel {

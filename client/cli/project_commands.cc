@@ -8,6 +8,7 @@
 #include "client/cli/json.h"
 #include "client/cli/result.h"
 #include "client/cli/table.h"
+#include "client/workflow/storing.h"
 #include "core/formats/json/field_path.h"
 #include "core/model/id.h"
 #include "core/model/text.h"

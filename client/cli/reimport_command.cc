@@ -1,5 +1,6 @@
 #include "client/cli/import_flags.h"
 #include "client/cli/uploader.h"
+#include "client/workflow/storing.h"
 #include "core/formats/reimport.h"
 #include "core/model/id.h"
 #include "core/platform/status.h"
@@ -41,11 +42,7 @@ class ReimportCommand : public Command {
     const std::string asset = VersionId(version.number, 0);
     KEYREEL_ASSIGN_OR_RETURN(const Asset newest, client.Get(asset, {.mesh = false, .call = console.WithProgress(id_)}));
     const v1::ImportOptions options = ChangeImportOptions(info.provenance().import_options(), changes_);
-    KEYREEL_ASSIGN_OR_RETURN(Source source, LoadWantedClips(console, file, options));
-    Warnings warnings;
-    const bool range_changed = options.range() != newest.info.provenance().import_options().range();
-    KEYREEL_RETURN_IF_ERROR(About(file, PrepareReimport(newest.bundle, range_changed, source.document, warnings)));
-    for (const std::string& warning : warnings) console.Warn(absl::StrCat(file, ": ", warning));
+    KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadReimport(console, newest, file, options));
     upload_.keep_source = upload_.keep_source || info.provenance().source_kept();
     Uploader uploader(console, upload_);
     KEYREEL_RETURN_IF_ERROR(

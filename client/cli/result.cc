@@ -4,6 +4,7 @@
 
 #include "client/cli/json.h"
 #include "client/cli/uploader.h"
+#include "client/workflow/storing.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/model/id.h"
@@ -29,7 +30,7 @@ absl::Status WriteFile(Console& console, const std::string& file, const LoadedBu
   Warnings warnings;
   KEYREEL_RETURN_IF_ERROR(
       WriteDocument(file, ToDocument(std::move(result)), {.unit = source.options.unit()}, warnings));
-  console.Warn(warnings);
+  console.WarnAll(warnings);
   if (console.json()) {
     PrintJson(console, {{"assets", Json::array()}, {"file", file}});
   } else {
@@ -66,14 +67,6 @@ absl::Status ResultFlags::Check(const std::string& source) const {
   if (!name.empty()) return CheckName(name);
   const absl::StatusOr<AssetId> id = ParseId(source);
   return source.empty() || IsFile(source) || (id.ok() && id->temporary()) ? AskForPlace(source) : absl::OkStatus();
-}
-
-UploadOptions AsEditOf(const v1::VersionInfo& base) {
-  UploadOptions upload{.base = base.id(), .exact = true};
-  upload.provenance.set_source_path(base.provenance().source_path());
-  upload.provenance.set_source_digest(base.provenance().source_digest());
-  *upload.provenance.mutable_import_options() = base.provenance().import_options();
-  return upload;
 }
 
 absl::Status SaveResult(Console& console, const ResultFlags& flags, const LoadedBundle& source, Bundle result,

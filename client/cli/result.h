@@ -4,7 +4,7 @@
 #include <string>
 
 #include "client/cli/command.h"
-#include "client/cli/source.h"
+#include "client/workflow/source.h"
 
 namespace keyreel {
 
@@ -28,10 +28,6 @@ struct SaveOptions {
   // For the history, if the user gave no --message.
   std::string summary;
 };
-
-// For the version after `base`. It keeps the file that `base` came from, so that reimport still knows it, and it is
-// exact, so that the smallest edit is stored.
-UploadOptions AsEditOf(const v1::VersionInfo& base);
 
 // Writes `result` to -o FILE, or stores it under --name, or else as the next version of `source`, which is a conflict
 // if `source` is no longer the newest. It is stored whole: what it lacks is not inherited. Prints as upload does.

@@ -11,7 +11,7 @@
 #include "client/cli/import_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/result.h"
-#include "client/cli/source.h"
+#include "client/workflow/source.h"
 #include "core/formats/roblox/roblox.h"
 #include "core/model/text.h"
 #include "core/platform/file.h"
@@ -86,7 +86,7 @@ class RetargetCommand : public Command {
                      "--write-map FILE.csv, fill it in, and give it to --map.");
     }
     KEYREEL_ASSIGN_OR_RETURN(result.clip, About(label, std::move(clip)));
-    for (const std::string& warning : warnings) console.Warn(absl::StrCat(source_, ": ", warning));
+    console.WarnAll(warnings, source_);
     result.dependencies = source.bundle.dependencies;
     if (!write_map_.empty()) KEYREEL_RETURN_IF_ERROR(WriteMap(console, map));
     SaveOptions options{.summary = absl::StrCat("Retarget ", source_, " to ", to_)};

@@ -4,9 +4,9 @@
 #include "absl/time/clock.h"
 #include "client/cli/import_flags.h"
 #include "client/cli/json.h"
-#include "client/cli/source.h"
 #include "client/cli/table.h"
 #include "client/cli/time_flags.h"
+#include "client/workflow/source.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/model/text.h"
@@ -173,7 +173,7 @@ class WatchCommand : public Command {
       info = std::move(asset.info);
       Warnings warnings;
       KEYREEL_RETURN_IF_ERROR(WriteDocument(output_, ToDocument(std::move(asset.bundle)), {}, warnings));
-      console.Warn(warnings);
+      console.WarnAll(warnings);
     }
     if (console.json()) {
       PrintJson(console, ToJson(info));

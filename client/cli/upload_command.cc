@@ -52,7 +52,7 @@ class UploadCommand : public Command {
     KEYREEL_RETURN_IF_ERROR(RequireSeveral("a folder"));
     const FolderContents contents = ScanFolder(source_, name_);
     for (const absl::Status& error : contents.errors) KEYREEL_RETURN_IF_ERROR(uploader.Survive(source_, error));
-    console.Warn(contents.warnings);
+    console.WarnAll(contents.warnings);
     if (!contents.unread.empty()) {
       console.Note(absl::StrCat(source_, ": passed over what Keyreel does not read (",
                                 absl::StrJoin(contents.unread, ", ", absl::PairFormatter(": ")), ")."));

@@ -1,11 +1,8 @@
 #include "client/cli/uploader.h"
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_join.h"
-#include "client/cli/source_files.h"
 #include "client/cli/table.h"
-#include "core/formats/roblox/roblox.h"
-#include "core/formats/selection.h"
+#include "client/workflow/storing.h"
 #include "core/model/id.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
@@ -18,54 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 bool EndsRun(const absl::Status& status) { return absl::IsUnavailable(status) || absl::IsResourceExhausted(status); }
-
-std::string FullPath(const std::string& file) { return ToUtf8(fs::absolute(file).lexically_normal().string()); }
-
-// Records the import so that it can be repeated from any folder.
-absl::Status Describe(const Source& source, v1::ImportOptions import, v1::Provenance& provenance) {
-  if (NamesSource(import.rig()) && IsFile(import.rig())) import.set_rig(FullPath(import.rig()));
-  if (!import.skeleton().empty() && IsFile(import.skeleton())) import.set_skeleton(FullPath(import.skeleton()));
-  if (source.skeleton_info && !source.skeleton_info->has_expire_time()) import.set_skeleton(source.skeleton_info->id());
-  *provenance.mutable_import_options() = std::move(import);
-  provenance.set_source_path(source.info ? source.info->id() : FullPath(source.label));
-  if (source.info) return absl::OkStatus();
-  KEYREEL_ASSIGN_OR_RETURN(*provenance.mutable_source_digest(), DigestOfFile(source.label));
-  return absl::OkStatus();
-}
-
-// A clip that had to be picked is recorded by name if it can be, so that a reimport finds it after the file is
-// reordered.
-UploadOptions ForClip(const Source& source, size_t index, UploadOptions options) {
-  const std::string& name = source.document.clips[index].name;
-  v1::ImportOptions& import = *options.provenance.mutable_import_options();
-  if (import.has_clip_index() || source.document.clips.size() > 1) {
-    import.clear_clip_index();
-    if (source.found_by_name[index]) {
-      import.set_clip(name);
-    } else {
-      import.set_clip_index(static_cast<uint32_t>(source.indices[index]));
-    }
-  }
-  if (const auto zero = source.document.zero_curves.find(name); zero != source.document.zero_curves.end()) {
-    options.removed_curves = zero->second;
-  }
-  return options;
-}
-
-// Puts another tool's edit of the Roblox clip `name` back on that clip's rig.
-absl::Status ReturnToAsset(Console& console, const Client& client, const std::string& label, const std::string& name,
-                           const UploadOptions& options, Bundle& bundle) {
-  const bool foreign = IsFile(label) && !IsRobloxFile(label) && !absl::EndsWithIgnoreCase(label, ".keyreel");
-  if (!foreign || options.replace || !MayBeReturning(bundle, options.provenance.import_options())) {
-    return absl::OkStatus();
-  }
-  const absl::StatusOr<Asset> current = client.Get(name, {.mesh = false});
-  if (!current.ok()) return absl::IsNotFound(current.status()) ? absl::OkStatus() : current.status();
-  Warnings warnings;
-  KEYREEL_RETURN_IF_ERROR(About(name, ReturnToRig(current->bundle.skeleton, bundle, warnings)));
-  for (const std::string& warning : warnings) console.Warn(absl::StrCat(name, ": ", warning));
-  return absl::OkStatus();
-}
 
 }  // namespace
 
@@ -87,19 +36,10 @@ void DefineChoiceFlags(Flags& flags, const std::string& incoming, std::vector<st
 absl::Status Uploader::Upload(const Source& source, const v1::ImportOptions& import, const std::string& name,
                               UploadOptions options) {
   const Document& document = source.document;
-  KEYREEL_RETURN_IF_ERROR(Describe(source, import, options.provenance));
-  if (source.skeleton_info && !source.skeleton_info->has_expire_time()) options.skeleton = source.skeleton_info->id();
+  KEYREEL_RETURN_IF_ERROR(DescribeImport(source, import, flags_.keep_source, options));
   options.ours = flags_.ours;
   options.theirs = flags_.theirs;
   options.exact = flags_.exact;
-  if (flags_.keep_source) {
-    if (source.info) return UsageError("--keep-source needs a file, not an ID.");
-    KEYREEL_ASSIGN_OR_RETURN(const std::vector<SourceFile> files, ReadSourceFiles(source.label, document.side_files));
-    options.sources = Sources(files);
-  }
-  if (std::error_code ignored; !source.info && fs::last_write_time(source.label, ignored) != source.saved) {
-    return absl::FailedPreconditionError(source.label + ": it was saved again while it was being read. Try again.");
-  }
   // The server lends a skeleton's mesh by itself, and always the newest.
   Bundle bundle{document.skeleton, source.mesh_is_borrowed ? nullptr : document.mesh, std::nullopt,
                 document.composition, document.dependencies};
@@ -132,12 +72,7 @@ std::vector<std::string> Uploader::ClaimNames(const std::vector<std::string>& wa
 
 absl::Status Uploader::UploadImported(const std::string& label, Bundle bundle, const std::string& name,
                                       UploadOptions options) {
-  KEYREEL_ASSIGN_OR_RETURN(const Client client, console_.client());
-  // What was fetched, and has been through no format that rounds, differs only where somebody meant it to.
-  if (bundle.clip && bundle.clip->complete && (!IsFile(label) || absl::EndsWithIgnoreCase(label, ".keyreel"))) {
-    options.exact = true;
-  }
-  KEYREEL_RETURN_IF_ERROR(ReturnToAsset(console_, client, label, name, options, bundle));
+  KEYREEL_RETURN_IF_ERROR(PrepareImport(console_, label, name, options, bundle));
   return UploadBundle(label, bundle, name, std::move(options));
 }
 
@@ -155,13 +90,7 @@ absl::Status Uploader::UploadBundle(const std::string& label, const Bundle& bund
 }
 
 void Uploader::Record(v1::Receipt receipt) {
-  const std::string& stored = receipt.info().name();
-  for (const std::string& warning : receipt.warnings()) console_.Warn(absl::StrCat(stored, ": ", warning));
-  for (const std::string& note : receipt.notes()) console_.Note(absl::StrCat(stored, ": ", note));
-  if (!receipt.inherited().empty() && receipt.outcome() == v1::OUTCOME_CHANGED) {
-    console_.Note(
-        absl::StrCat(stored, ": kept from the last version: ", absl::StrJoin(receipt.inherited(), ", "), "."));
-  }
+  ReportReceipt(console_, receipt);
   receipts_.push_back(std::move(receipt));
 }
 

@@ -6,8 +6,8 @@
 
 #include "client/cli/command.h"
 #include "client/cli/json.h"
-#include "client/cli/source.h"
 #include "client/cli/upload_names.h"
+#include "client/workflow/source.h"
 
 namespace keyreel {
 

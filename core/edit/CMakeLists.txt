@@ -4,6 +4,7 @@ keyreel_library(edit INSTALLED
           editable.cc flatten.cc keyframe_list.cc layers.cc loose_keys.cc refit.cc
           attributes.cc cut.cc each_track.cc events.cc frame_numbers.cc joint_path.cc keys.cc loop.cc new_parent.cc
           heading.cc reverse.cc root.cc static_mesh.cc timeline.cc travellers.cc
+          key_sets.cc posing.cc skeleton_edits.cc
           joint_mirror.cc mirror.cc mirror_table.cc name_words.cc
           axes.cc bake_poses.cc body.cc body_names.cc joint_map.cc joint_map_csv.cc pose_transfer.cc retarget.cc stance.cc
           bake.cc compose.cc jumps.cc pins.cc root_recorder.cc

@@ -4,9 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include <glm/gtc/type_ptr.hpp>
-
 #include "core/edit/editable.h"
+#include "core/edit/posing.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
 #include "keyreel/playback/player.h"
@@ -119,14 +118,7 @@ absl::StatusOr<Bundle> MakeStaticMesh(const Bundle& bundle, absl::Span<const Tra
   LocalToWorld(bundle.skeleton, pose, absl::MakeSpan(world));
   const JointIndex index = IndexJoints(bundle.skeleton);
   v1::Mesh mesh = bundle.mesh->data();
-  std::vector<std::vector<glm::dmat4>> palettes;
-  for (const v1::Skin& skin : mesh.skins()) {
-    std::vector<glm::dmat4>& palette = palettes.emplace_back();
-    for (const std::string& joint : skin.joints()) {
-      const glm::dmat4 inverse_bind(glm::make_mat4(skin.inverse_bind_matrices().data() + 16 * palette.size()));
-      palette.push_back(world[index.at(joint)].Matrix() * inverse_bind);
-    }
-  }
+  const std::vector<std::vector<glm::dmat4>> palettes = SkinPalettes(mesh, index, world);
   for (v1::MeshPart& part : *mesh.mutable_parts()) {
     ApplyMorphs(curves, part);
     MovePart(part.joint().empty() ? glm::dmat4(1.0) : world[index.at(part.joint())].Matrix(),

@@ -176,6 +176,14 @@ absl::Status MakePlain(Document& document, bool steps_itself, Warnings& warnings
 
 }  // namespace
 
+std::vector<std::string> FormatExtensions(bool written) {
+  std::vector<std::string> extensions;
+  for (const Format& format : kFormats) {
+    if (!written || format.write != nullptr) extensions.emplace_back(format.extension);
+  }
+  return extensions;
+}
+
 bool IsReadable(const fs::path& path) {
   const absl::StatusOr<Format> format = FormatOf(path);
   return format.ok() && format->read != ReadJson;

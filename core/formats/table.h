@@ -13,6 +13,9 @@ namespace keyreel {
 // Whether its extension says that it is animation. A .json file is read too, but most are something else.
 bool IsReadable(const std::filesystem::path& path);
 
+// Such as ".glb": those that can be read or, with `written`, those that can be written.
+std::vector<std::string> FormatExtensions(bool written);
+
 // The extension, in lower case, of the format that ReadDocument would take the file for.
 std::string ExtensionByContent(const std::filesystem::path& path);
 

@@ -29,6 +29,9 @@ void SurviveFileSizeLimit();
 // Lets the process's other threads run before the calling one, where the system allows that.
 void LowerThreadPriority();
 
+// For a child, between fork and exec: it gets SIGTERM when its parent dies, where the system allows that.
+void StopWithParent();
+
 // Keeps the first SIGINT or SIGTERM for WaitForStopSignal, instead of dying of it.
 void HoldStopSignals();
 

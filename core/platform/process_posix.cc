@@ -10,6 +10,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 #include "core/platform/process.h"
 
 namespace keyreel {
@@ -67,6 +71,12 @@ void LowerThreadPriority() {
   // Elsewhere this would lower the whole process.
   constexpr int kLowest = 19;
   setpriority(PRIO_PROCESS, 0, kLowest);
+#endif
+}
+
+void StopWithParent() {
+#ifdef __linux__
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
 #endif
 }
 

@@ -6,13 +6,13 @@ keyreel_compile(crowd)
 target_link_libraries(crowd PRIVATE keyreel_sdk keyreel_swaying_clips)
 set_target_properties(make_take crowd PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 
+keyreel_library(filled_library SOURCES library_fixture.cc PUBLIC keyreel_grpc_server keyreel_sdk keyreel_swaying_clips)
 find_package(benchmark CONFIG REQUIRED)
 keyreel_program(keyreel-bench
   SOURCES captures.cc
           codec_bench.cc
           counting_relay.cc
-          library_fixture.cc
           search_bench.cc
           serve_bench.cc
-  PRIVATE keyreel_bvh keyreel_cook keyreel_grpc_server keyreel_playback keyreel_sdk gRPC::grpc++
-          keyreel_swaying_clips benchmark::benchmark_main hwy::hwy)
+  PRIVATE keyreel_bvh keyreel_cook keyreel_filled_library keyreel_playback gRPC::grpc++
+          benchmark::benchmark_main hwy::hwy)

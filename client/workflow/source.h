@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "client/cli/console.h"
+#include "client/workflow/session.h"
 #include "core/formats/document.h"
 #include "keyreel/v1/project.pb.h"
 
@@ -38,12 +38,12 @@ bool NamesSource(const std::string& rig);
 // Whether it is a Roblox model or place.
 bool IsRobloxFile(const std::string& text);
 
-// Reports warnings to the console.
-absl::StatusOr<Source> LoadSource(Console& console, const std::string& text, const v1::ImportOptions& options);
+// Reports warnings to the session.
+absl::StatusOr<Source> LoadSource(Session& session, const std::string& text, const v1::ImportOptions& options);
 
 // The same, without the clips that nobody wants unless the options pick them.
 // With a `platform`, it is cooked for that: by the server for an ID, and with the built-in presets for a file.
-absl::StatusOr<Source> LoadWantedClips(Console& console, const std::string& text, const v1::ImportOptions& options,
+absl::StatusOr<Source> LoadWantedClips(Session& session, const std::string& text, const v1::ImportOptions& options,
                                        const std::string& platform = "");
 
 // The source's only clip, or none, with its character.
@@ -62,13 +62,13 @@ struct LoadedBundle {
 
 // Loads a clip, skeleton, mesh or composition. A file of several clips is a usage error unless the options pick one.
 // What a file refers to but does not hold is fetched.
-absl::StatusOr<LoadedBundle> LoadBundle(Console& console, const std::string& text,
+absl::StatusOr<LoadedBundle> LoadBundle(Session& session, const std::string& text,
                                         const v1::ImportOptions& options = {}, const std::string& platform = "");
 
 // The presets and platforms of the project that a version is in. A file or a temporary ID has none of its own.
-absl::StatusOr<v1::ProjectSettings> LoadProjectSettings(Console& console, const std::optional<v1::VersionInfo>& info);
+absl::StatusOr<v1::ProjectSettings> LoadProjectSettings(Session& session, const std::optional<v1::VersionInfo>& info);
 
 // Client::Link, which needs a server only if some reference is not yet pinned.
-absl::Status Link(Console& console, Bundle& bundle);
+absl::Status Link(Session& session, Bundle& bundle);
 
 }  // namespace keyreel

@@ -1,4 +1,4 @@
-#include "client/cli/source.h"
+#include "client/workflow/source.h"
 
 #include <map>
 
@@ -19,53 +19,53 @@ namespace {
 
 namespace fs = std::filesystem;
 
-absl::Status Fetch(Console& console, const Client& client, bool mesh, Source& source,
+absl::Status Fetch(Session& session, const Client& client, bool mesh, Source& source,
                    const std::string& platform = "") {
   KEYREEL_ASSIGN_OR_RETURN(
       Asset asset,
-      client.Get(source.label, {.mesh = mesh, .platform = platform, .call = console.WithProgress(source.label)}));
+      client.Get(source.label, {.mesh = mesh, .platform = platform, .call = session.WithProgress(source.label)}));
   if (asset.offline)
-    console.Warn(absl::StrCat("the server cannot be reached, so ", source.label, " is from the cache."));
+    session.Warn(absl::StrCat("the server cannot be reached, so ", source.label, " is from the cache."));
   source.document = ToDocument(std::move(asset.bundle));
   source.info = std::move(asset.info);
   return absl::OkStatus();
 }
 
 // Such as takes/walk.glb, when there is no such file: it is far more likely to be a slip than an asset's name.
-absl::Status FetchUnlikelyName(Console& console, bool mesh, Source& source) {
-  KEYREEL_ASSIGN_OR_RETURN(ClientOptions options, console.client_options());
+absl::Status FetchUnlikelyName(Session& session, bool mesh, Source& source) {
+  KEYREEL_ASSIGN_OR_RETURN(ClientOptions options, session.client_options());
   options.patience = absl::ZeroDuration();
-  absl::Status status = Fetch(console, Client(std::move(options)), mesh, source);
+  absl::Status status = Fetch(session, Client(std::move(options)), mesh, source);
   if (!absl::IsNotFound(status) && !absl::IsUnavailable(status)) return status;
   return absl::NotFoundError(absl::StrCat(source.label, ": there is no such file."));
 }
 
-absl::StatusOr<Source> Read(Console& console, const std::string& text, const ReadOptions& options) {
+absl::StatusOr<Source> Read(Session& session, const std::string& text, const ReadOptions& options) {
   Source source{.label = text};
   if (IsFile(text)) {
     std::error_code ignored;
     source.saved = fs::last_write_time(text, ignored);
     Warnings warnings;
     ReadOptions linking = options;
-    linking.link = [&](Bundle& bundle) { return Link(console, bundle); };
+    linking.link = [&](Bundle& bundle) { return Link(session, bundle); };
     KEYREEL_ASSIGN_OR_RETURN(source.document, ReadDocument(text, linking, warnings));
-    console.Warn(warnings);
+    session.WarnAll(warnings);
   } else if (IsReadable(text)) {
-    KEYREEL_RETURN_IF_ERROR(FetchUnlikelyName(console, options.mesh, source));
+    KEYREEL_RETURN_IF_ERROR(FetchUnlikelyName(session, options.mesh, source));
   } else if (const absl::StatusOr<AssetId> id = ParseId(text); !id.ok()) {
     return UsageError(id.status().message());
   } else {
-    KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_RETURN_IF_ERROR(Fetch(console, client, options.mesh, source));
+    KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
+    KEYREEL_RETURN_IF_ERROR(Fetch(session, client, options.mesh, source));
   }
   return source;
 }
 
 // A source that an option names for its skeleton and mesh.
-absl::StatusOr<Source> ReadCharacter(Console& console, const std::string& text, const v1::ImportOptions& options) {
+absl::StatusOr<Source> ReadCharacter(Session& session, const std::string& text, const v1::ImportOptions& options) {
   ReadOptions plain{.mesh = options.mesh()};
   if (options.has_unit()) plain.import.set_unit(options.unit());
-  return Read(console, text, plain);
+  return Read(session, text, plain);
 }
 
 Bundle CharacterOf(const Source& source) { return {source.document.skeleton, source.document.mesh}; }
@@ -81,23 +81,23 @@ absl::Status CheckSharesJoints(const Source& source, const Bundle& character) {
   return BindDocument(own, character, unheard);
 }
 
-absl::StatusOr<Source> ReadWithRig(Console& console, const std::string& text, const v1::ImportOptions& options) {
+absl::StatusOr<Source> ReadWithRig(Session& session, const std::string& text, const v1::ImportOptions& options) {
   ReadOptions reading{.import = options, .mesh = options.mesh()};
   Bundle rig;
   // Which Poses a Roblox file plays depends on the rig, so it has to know the skeleton that it is bound for.
   const std::string& wanted = options.rig().empty() && IsRobloxFile(text) ? options.skeleton() : options.rig();
   if (NamesSource(wanted)) {
-    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(console, wanted, options));
+    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(session, wanted, options));
     rig = CharacterOf(character);
     reading.rig = &rig;
   }
-  KEYREEL_ASSIGN_OR_RETURN(Source source, Read(console, text, reading));
+  KEYREEL_ASSIGN_OR_RETURN(Source source, Read(session, text, reading));
   if (reading.rig != nullptr && options.rig().empty())
     KEYREEL_RETURN_IF_ERROR(About(absl::StrCat(text, " on ", wanted), CheckSharesJoints(source, rig)));
   if (IsFile(text)) return source;
   Warnings warnings;
   KEYREEL_RETURN_IF_ERROR(About(text, ApplyRig(reading, source.document, warnings)));
-  for (const std::string& warning : warnings) console.Warn(absl::StrCat(text, ": ", warning));
+  session.WarnAll(warnings, text);
   return source;
 }
 
@@ -107,7 +107,7 @@ absl::Status BindTo(const Bundle& character, Document& document, Warnings& warni
   return ApplyRig({.rig = &character}, document, warnings);
 }
 
-absl::Status Pick(Console& console, const v1::ImportOptions& options, bool only_wanted, Source& source) {
+absl::Status Pick(Session& session, const v1::ImportOptions& options, bool only_wanted, Source& source) {
   Document& document = source.document;
   if (options.has_clip_index()) {
     KEYREEL_RETURN_IF_ERROR(CheckClipIndex(document, options.clip_index()));
@@ -120,7 +120,7 @@ absl::Status Pick(Console& console, const v1::ImportOptions& options, bool only_
       if (!only_wanted || reasons[index].empty()) {
         source.indices.push_back(index);
       } else {
-        console.Note(absl::StrCat(source.label, ": skipped the clip ", Quoted(document.clips[index].name),
+        session.Note(absl::StrCat(source.label, ": skipped the clip ", Quoted(document.clips[index].name),
                                   ", which is ", reasons[index], "."));
       }
     }
@@ -142,11 +142,11 @@ bool ChangesContent(v1::ImportOptions options) {
   return options.ByteSizeLong() > 0;
 }
 
-absl::StatusOr<Source> Load(Console& console, const std::string& text, const v1::ImportOptions& options,
+absl::StatusOr<Source> Load(Session& session, const std::string& text, const v1::ImportOptions& options,
                             bool only_wanted) {
   if (const absl::Status valid = ValidateImportOptions(options); !valid.ok()) return UsageError(valid.message());
-  KEYREEL_ASSIGN_OR_RETURN(Source source, ReadWithRig(console, text, options));
-  KEYREEL_RETURN_IF_ERROR(About(text, Pick(console, options, only_wanted, source)));
+  KEYREEL_ASSIGN_OR_RETURN(Source source, ReadWithRig(session, text, options));
+  KEYREEL_RETURN_IF_ERROR(About(text, Pick(session, options, only_wanted, source)));
   if (source.document.composition && ChangesContent(options)) {
     return UsageError(text +
                       " is a composed asset, so it takes no import options. Give them to its clips, or bake it.");
@@ -154,13 +154,13 @@ absl::StatusOr<Source> Load(Console& console, const std::string& text, const v1:
   Warnings warnings;
   KEYREEL_RETURN_IF_ERROR(About(text, ApplyImportOptions(options, source.document, warnings)));
   if (!options.skeleton().empty()) {
-    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(console, options.skeleton(), options));
+    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(session, options.skeleton(), options));
     KEYREEL_RETURN_IF_ERROR(About(absl::StrCat(text, " on ", options.skeleton()),
                                   BindTo(CharacterOf(character), source.document, warnings)));
     source.skeleton_info = character.info;
     source.mesh_is_borrowed = source.document.mesh == character.document.mesh;
   }
-  for (const std::string& warning : warnings) console.Warn(absl::StrCat(text, ": ", warning));
+  session.WarnAll(warnings, text);
   return source;
 }
 
@@ -184,23 +184,23 @@ bool IsFile(const std::string& text) {
   return IsReadable(text) || absl::StartsWith(text, "/") || absl::StartsWith(text, ".");
 }
 
-absl::StatusOr<Source> LoadSource(Console& console, const std::string& text, const v1::ImportOptions& options) {
-  return Load(console, text, options, false);
+absl::StatusOr<Source> LoadSource(Session& session, const std::string& text, const v1::ImportOptions& options) {
+  return Load(session, text, options, false);
 }
 
-absl::StatusOr<Source> LoadWantedClips(Console& console, const std::string& text, const v1::ImportOptions& options,
+absl::StatusOr<Source> LoadWantedClips(Session& session, const std::string& text, const v1::ImportOptions& options,
                                        const std::string& platform) {
-  if (platform.empty()) return Load(console, text, options, true);
+  if (platform.empty()) return Load(session, text, options, true);
   if (IsFile(text)) {
-    KEYREEL_ASSIGN_OR_RETURN(LoadedBundle file, LoadBundle(console, text, options));
+    KEYREEL_ASSIGN_OR_RETURN(LoadedBundle file, LoadBundle(session, text, options));
     KEYREEL_ASSIGN_OR_RETURN(Bundle cooked, About(text, Cook(file.bundle, {}, platform)));
     return Source{.label = text, .document = ToDocument(std::move(cooked)), .indices = {0}};
   }
   if (ChangesContent(options))
     return UsageError("--platform gives what the server cooks, so it takes no import options.");
-  KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   Source source{.label = text, .indices = {0}};
-  KEYREEL_RETURN_IF_ERROR(Fetch(console, client, options.mesh(), source, platform));
+  KEYREEL_RETURN_IF_ERROR(Fetch(session, client, options.mesh(), source, platform));
   return source;
 }
 
@@ -210,23 +210,23 @@ absl::StatusOr<Bundle> OnlyBundle(const Source& source) {
   return bundle;
 }
 
-absl::StatusOr<LoadedBundle> LoadBundle(Console& console, const std::string& text, const v1::ImportOptions& options,
+absl::StatusOr<LoadedBundle> LoadBundle(Session& session, const std::string& text, const v1::ImportOptions& options,
                                         const std::string& platform) {
-  KEYREEL_ASSIGN_OR_RETURN(Source source, LoadWantedClips(console, text, options, platform));
+  KEYREEL_ASSIGN_OR_RETURN(Source source, LoadWantedClips(session, text, options, platform));
   KEYREEL_ASSIGN_OR_RETURN(Bundle bundle, OnlyBundle(source));
-  if (!CheckComplete(bundle).ok()) KEYREEL_RETURN_IF_ERROR(About(text, Link(console, bundle)));
+  if (!CheckComplete(bundle).ok()) KEYREEL_RETURN_IF_ERROR(About(text, Link(session, bundle)));
   return LoadedBundle{text, std::move(bundle), std::move(source.info), options};
 }
 
-absl::StatusOr<v1::ProjectSettings> LoadProjectSettings(Console& console, const std::optional<v1::VersionInfo>& info) {
+absl::StatusOr<v1::ProjectSettings> LoadProjectSettings(Session& session, const std::optional<v1::VersionInfo>& info) {
   if (!info || info->name().empty()) return v1::ProjectSettings();
-  KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   KEYREEL_ASSIGN_OR_RETURN(const v1::Project project, client.GetProject(ProjectOf(info->name())));
   return project.settings();
 }
 
-absl::Status Link(Console& console, Bundle& bundle) {
-  KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+absl::Status Link(Session& session, Bundle& bundle) {
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   return client.Link(bundle);
 }
 

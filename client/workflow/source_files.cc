@@ -1,4 +1,4 @@
-#include "client/cli/source_files.h"
+#include "client/workflow/source_files.h"
 
 #include <algorithm>
 #include <set>

@@ -1,0 +1,26 @@
+// Where documents come from. These read files and call the server, so they are for jobs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/editor/document/state.h"
+#include "client/workflow/session.h"
+
+namespace keyreel::editor {
+
+// A file or an ID. A file gives a state for each clip that it has, or one if it has none.
+absl::StatusOr<std::vector<DocumentState>> OpenSource(Session& session, const std::string& source,
+                                                      const v1::ImportOptions& options);
+
+// A clip with no keys, on the skeleton and mesh of a file or an ID, or of the built-in rig r6 or r15.
+absl::StatusOr<DocumentState> NewClip(Session& session, const std::string& character, int frames, FrameRate rate);
+
+// Repeats a stored asset's import as a new version, as keyreel reimport does, and gives that version.
+absl::StatusOr<Asset> ReimportAsset(Session& session, const v1::VersionInfo& info, const std::string& file,
+                                    const v1::ImportOptions& options);
+
+// Reads the file of a document that has not been stored again, keeping the document's edits.
+absl::StatusOr<DocumentState> ReimportFile(Session& session, const DocumentState& state, const std::string& file);
+
+}  // namespace keyreel::editor

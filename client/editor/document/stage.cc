@@ -1,0 +1,118 @@
+#include "client/editor/document/stage.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "client/editor/document/text.h"
+#include "core/platform/status.h"
+#include "keyreel/model/references.h"
+
+namespace keyreel::editor {
+
+Stage::Stage(const AssetDocument& document) : document_(document) {
+  ticker_.setInterval(16);
+  ticker_.setTimerType(Qt::PreciseTimer);
+  connect(&ticker_, &QTimer::timeout, this, &Stage::Tick);
+  connect(&document, &AssetDocument::Opened, this, [this] {
+    time_ = 0;
+    stand_ins_ = {};
+    shown_ = nullptr;
+    FollowDocument();
+  });
+  connect(&document, &AssetDocument::Changed, this, &Stage::FollowDocument);
+}
+
+void Stage::FollowDocument() {
+  if (std::exchange(shown_, document_.state().bundle) == document_.state().bundle) return;
+  absl::Status status = Cast(stand_ins_, std::nullopt);
+  if (status.ok()) return;
+  Q_EMIT Failed(Text(status.message()));
+  // The bare character can always be shown, and leaves the document within reach of an undo.
+  const BundlePtr still = Share({shown_->skeleton, shown_->mesh});
+  Cast({.animation = {"The rest pose", still}}, std::nullopt).IgnoreError();
+  stand_ins_ = {};
+}
+
+absl::Status Stage::Cast(const StandIns& stand_ins, const std::optional<Comparison>& comparison) {
+  std::shared_ptr<Performer> performer;
+  std::shared_ptr<Performer> rival;
+  if (comparison) {
+    KEYREEL_ASSIGN_OR_RETURN(performer, Performer::Create(comparison->first, comparison->first));
+    KEYREEL_ASSIGN_OR_RETURN(rival, Performer::Create(comparison->second, comparison->second));
+  } else {
+    BundlePtr motion = stand_ins.animation.bundle ? stand_ins.animation.bundle : shown_;
+    if (const BundlePtr& poses = stand_ins.pose_asset.bundle; poses && motion->clip) {
+      Bundle driven = *motion;
+      *driven.clip->settings.mutable_preview_pose_asset() = AddDependency(*poses, driven.dependencies);
+      KEYREEL_RETURN_IF_ERROR(Validate(driven));
+      motion = Share(std::move(driven));
+    }
+    KEYREEL_ASSIGN_OR_RETURN(performer,
+                             Performer::Create(motion, stand_ins.mesh.bundle ? stand_ins.mesh.bundle : shown_));
+  }
+  performer_ = std::move(performer);
+  rival_ = std::move(rival);
+  stand_ins_ = stand_ins;
+  comparison_ = comparison;
+  time_ = std::min(time_, length());
+  Q_EMIT SceneChanged();
+  Q_EMIT TimeChanged();
+  return absl::OkStatus();
+}
+
+absl::Status Stage::SetStandIns(StandIns stand_ins) { return Cast(stand_ins, std::nullopt); }
+
+absl::Status Stage::Compare(std::optional<Comparison> comparison) { return Cast(stand_ins_, comparison); }
+
+void Stage::SetLook(const Look& look) {
+  look_ = look;
+  Q_EMIT SceneChanged();
+}
+
+Figure Stage::figure() const { return performer_->At(time_, comparison_ ? PoseOffsets() : document_.state().pose); }
+
+double Stage::length() const { return std::max(performer_ ? performer_->length() : 0, rival_ ? rival_->length() : 0); }
+
+FrameRate Stage::frame_rate() const { return document_.clip() ? document_.clip()->frame_rate : FrameRate(); }
+
+int64_t Stage::FrameAt(double seconds) const {
+  return std::llround(seconds * frame_rate().PerSecond()) + (document_.clip() ? document_.clip()->first_frame : 0);
+}
+
+double Stage::TimeOfFrame(int64_t frame) const { return frame_rate().Seconds(frame - FrameAt(0)); }
+
+void Stage::Seek(double seconds) {
+  seconds = std::clamp(seconds, 0.0, length());
+  if (std::exchange(time_, seconds) != seconds) Q_EMIT TimeChanged();
+}
+
+void Stage::StepFrames(int frames) {
+  SetPlaying(false);
+  Seek(TimeOfFrame(FrameAt(time_) + frames));
+}
+
+void Stage::SetPlaying(bool playing) {
+  playing = playing && length() > 0;
+  if (playing) {
+    const bool forwards = speed_ * performer_->rate_scale() >= 0;
+    if (time_ == (forwards ? length() : 0)) Seek(forwards ? 0 : length());
+    since_tick_.start();
+    ticker_.start();
+  } else if (ticker_.isActive()) {
+    ticker_.stop();
+    // So that a key that is set now lands on a frame.
+    if (time_ < length()) Seek(NearestFrameTime(time_));
+  }
+  Q_EMIT PlayingChanged();
+}
+
+void Stage::Tick() {
+  const double elapsed = static_cast<double>(since_tick_.nsecsElapsed()) * 1e-9;
+  since_tick_.start();
+  const double next = time_ + elapsed * speed_ * performer_->rate_scale();
+  if (loop_ && length() > 0) return Seek(next - length() * std::floor(next / length()));
+  Seek(next);
+  if (next < 0 || next >= length()) SetPlaying(false);
+}
+
+}  // namespace keyreel::editor

@@ -1,0 +1,37 @@
+// Between Keyreel's text and Qt's.
+#pragma once
+
+#include <QString>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "keyreel/v1/asset.pb.h"
+
+namespace keyreel::editor {
+
+inline QString Text(absl::string_view text) {
+  return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+// Rich text that shows `plain` as it is. Qt takes any tooltip that looks like HTML for HTML.
+QString Escaped(const QString& plain);
+
+// "Rate Scale" for rate_scale.
+QString Title(absl::string_view name);
+
+// With at most six significant digits.
+QString Number(double number);
+
+// Such as "Blend Space 1D".
+QString TypeName(v1::AssetType type);
+
+// Such as "10 minutes ago".
+QString Ago(const google::protobuf::Timestamp& time);
+
+// Such as "hero/walk@3", or a temporary ID.
+QString VersionName(const v1::VersionInfo& info);
+
+// keyreel://42 for keyreel://42@3. Any other ID comes back as it is.
+std::string Unpinned(const std::string& id);
+
+}  // namespace keyreel::editor

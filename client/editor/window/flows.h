@@ -1,0 +1,52 @@
+// What the toolbar and the menus do. Each asks what it needs and returns at once; the work goes on in the window's
+// jobs.
+#pragma once
+
+#include <QStringList>
+
+#include "client/editor/window/main_window.h"
+
+namespace keyreel::editor {
+
+// open_flow.cc. They ask before they replace unpublished edits.
+void Open(MainWindow& window, const QString& source, const v1::ImportOptions& options = {});
+void AskImportOptions(MainWindow& window, const QStringList& files);
+void AskNewClip(MainWindow& window);
+void Reimport(MainWindow& window);
+void LoadNewest(MainWindow& window);
+
+// recovery_flow.cc. Gives false, and shows nothing, if no work was left.
+bool OfferLeftWork(MainWindow& window);
+
+// publish_flow.cc
+void AskPublish(MainWindow& window);
+void SetLocked(MainWindow& window, bool locked);
+
+// merge_flow.cc. Makes the document's edits into edits of `newer`, asking about conflicts, and then calls `merged`.
+void MergeWith(MainWindow& window, const Asset& newer, const std::function<void()>& merged);
+
+// preview_flow.cc. Adds the actions that give the document a temporary or a live ID.
+void AddPreviewActions(MainWindow& window, QMenu& menu);
+
+// compression_flow.cc
+void ApplyCompression(MainWindow& window);
+
+// export_flow.cc
+void ExportDocument(MainWindow& window, bool with_mesh);
+void ExportVersion(MainWindow& window, const v1::VersionInfo& info);
+void ExportContactSheet(MainWindow& window);
+void ExportFrames(MainWindow& window);
+void MakeStaticMesh(MainWindow& window);
+// Asks where, and writes what `make` gives in a job. `extensions` are as for AskFileToWrite.
+void SaveAs(MainWindow& window, const QString& title, const QString& name, const QStringList& extensions,
+            const std::function<absl::StatusOr<Bundle>(Session&)>& make);
+
+// clip_flow.cc. Adds the edits of a whole clip.
+void AddClipActions(MainWindow& window, QMenu& menu);
+
+// server_flow.cc
+void AskServer(MainWindow& window);
+// Goes to the server that the environment names, or else the one chosen last. False if there has been no choice.
+bool ConnectAsBefore(Connection& connection);
+
+}  // namespace keyreel::editor

@@ -1,0 +1,189 @@
+#include "client/editor/window/main_window.h"
+
+#include <QCloseEvent>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+#include <QStatusBar>
+
+#include "client/editor/document/sheets.h"
+#include "client/editor/document/text.h"
+#include "client/editor/panels/asset_editor.h"
+#include "client/editor/panels/form.h"
+#include "client/editor/panels/library/asset_browser.h"
+#include "client/editor/panels/library/history_panel.h"
+#include "client/editor/panels/property_tree.h"
+#include "client/editor/panels/skeleton_tree.h"
+#include "client/editor/panels/viewport_panel.h"
+#include "client/editor/window/flows.h"
+#include "client/editor/window/menus.h"
+
+namespace keyreel::editor {
+namespace {
+
+constexpr char kGeometry[] = "window/geometry";
+constexpr char kLayout[] = "window/layout";
+constexpr int kNoteMilliseconds = 15000;
+
+QStringList DroppedFiles(const QMimeData& data) {
+  QStringList files;
+  for (const QUrl& url : data.urls()) {
+    if (url.isLocalFile()) files << url.toLocalFile();
+  }
+  return files;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Connection& connection, Renderer& renderer)
+    : workspace_(connection), renderer_(renderer), notices_(new Notices(*this)) {
+  setAttribute(Qt::WA_DeleteOnClose);
+  setAcceptDrops(true);
+  setDockOptions(AnimatedDocks | AllowNestedDocks | AllowTabbedDocks);
+  setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+  MakePanels();
+  AddMenus(*this);
+  AddStatusBar(*this);
+  connect(&workspace_, &Workspace::Told, this, [this](Severity severity, const QString& text) {
+    notices_->Tell(severity, text);
+    if (severity == Severity::kNote) statusBar()->showMessage(text.simplified(), kNoteMilliseconds);
+  });
+  connect(&workspace_, &Workspace::Started, notices_, &Notices::Dismiss);
+  connect(&workspace_, &Workspace::OpenWanted, this,
+          [this](const QString& source, bool in_new_window) { Open(in_new_window ? SpareWindow() : *this, source); });
+  connect(&autosave_, &Autosave::Failed, this, [this](const QString& why) { notices_->Tell(Severity::kError, why); });
+  connect(&document(), &AssetDocument::Changed, this, &MainWindow::ShowTitle);
+  ShowTitle();
+  if (!restoreGeometry(QSettings().value(kGeometry).toByteArray())) {
+    resize(screen()->availableSize().boundedTo({1760, 1000}));
+  }
+}
+
+// The panels use the workspace, which as a member would go before them.
+MainWindow::~MainWindow() {
+  workspace_.jobs.Cancel();
+  qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+  qDeleteAll(findChildren<QDockWidget*>());
+}
+
+void MainWindow::MakePanels() {
+  Workspace& shared = workspace_;
+  auto* asset = new PropertyTree(
+      shared, [&shared] { return AssetSheet(shared); }, "Nothing is open.");
+  auto* details = new PropertyTree(
+      shared, [&shared] { return SelectionSheet(shared); }, "Select a joint, a socket, a key or an event.");
+  auto* scene = new PropertyTree(shared, [&shared] { return SceneSheet(shared); });
+  for (PropertyTree* tree : {asset, details, scene})
+    connect(&document(), &AssetDocument::Changed, tree, &PropertyTree::Refresh);
+  connect(&document(), &AssetDocument::SelectionChanged, details, &PropertyTree::Refresh);
+  connect(&shared.stage, &Stage::TimeChanged, details, [this, details] {
+    // Only a joint's values depend on the time.
+    if (document().selection().keys.empty() && !document().selection().joint.empty()) details->Refresh();
+  });
+  connect(&shared.stage, &Stage::SceneChanged, scene, &PropertyTree::Refresh);
+  auto* browser = new AssetBrowser(shared, renderer_);
+  browser->on_save = [this] { AskPublish(*this); };
+  browser->on_save_copy = [this](const v1::VersionInfo& info) { ExportVersion(*this, info); };
+  const std::pair<const char*, QWidget*> panels[] = {{"Asset Details", asset},
+                                                     {"Skeleton Tree", new SkeletonTree(shared)},
+                                                     {"Viewport", new ViewportPanel(shared, renderer_)},
+                                                     {"Details", details},
+                                                     {"Preview Scene Settings", scene},
+                                                     {"Asset Editor", new AssetEditor(shared)},
+                                                     {"Asset Browser", browser},
+                                                     {"History", new HistoryPanel(shared)}};
+  for (const auto& [title, panel] : panels) {
+    auto* dock = new QDockWidget(title, this);
+    dock->setObjectName(title);
+    dock->setWidget(panel);
+    addDockWidget(Qt::LeftDockWidgetArea, dock);
+  }
+}
+
+void MainWindow::ResetLayout() {
+  for (QDockWidget* dock : findChildren<QDockWidget*>()) {
+    dock->setFloating(false);
+    removeDockWidget(dock);
+  }
+  addDockWidget(Qt::LeftDockWidgetArea, Dock("Asset Details"));
+  splitDockWidget(Dock("Asset Details"), Dock("Viewport"), Qt::Horizontal);
+  splitDockWidget(Dock("Viewport"), Dock("Details"), Qt::Horizontal);
+  splitDockWidget(Dock("Viewport"), Dock("Asset Editor"), Qt::Vertical);
+  splitDockWidget(Dock("Details"), Dock("Asset Browser"), Qt::Vertical);
+  tabifyDockWidget(Dock("Asset Details"), Dock("Skeleton Tree"));
+  tabifyDockWidget(Dock("Details"), Dock("Preview Scene Settings"));
+  tabifyDockWidget(Dock("Asset Browser"), Dock("History"));
+  for (QDockWidget* dock : findChildren<QDockWidget*>()) dock->show();
+  for (const char* title : {"Asset Details", "Details", "Asset Browser"}) Dock(title)->raise();
+  const int side = std::clamp(width() * 23 / 100, 280, 400);
+  resizeDocks({Dock("Asset Details"), Dock("Viewport"), Dock("Details")}, {side, width() - 2 * side, side},
+              Qt::Horizontal);
+  resizeDocks({Dock("Viewport"), Dock("Asset Editor"), Dock("Details"), Dock("Asset Browser")},
+              {height() * 56 / 100, height() * 33 / 100, height() * 47 / 100, height() * 42 / 100}, Qt::Vertical);
+}
+
+void MainWindow::showEvent(QShowEvent* event) {
+  QMainWindow::showEvent(event);
+  if (std::exchange(laid_out_, true)) return;
+  if (!restoreState(QSettings().value(kLayout).toByteArray())) ResetLayout();
+}
+
+MainWindow& MainWindow::NewWindow() {
+  auto* window = new MainWindow(workspace_.connection, renderer_);
+  window->resize(size());
+  window->show();
+  return *window;
+}
+
+bool MainWindow::has_work() const {
+  const AssetDocument& open = workspace_.document;
+  return open.edited() || (open.clip() != nullptr && !open.state().pose.empty());
+}
+
+void MainWindow::ShowTitle() {
+  const AssetDocument& open = workspace_.document;
+  QString title;
+  if (open.is_open())
+    title =
+        (open.origin().stored() ? VersionName(*open.origin().info) : open.name()) + (open.edited() ? "* – " : " – ");
+  // Qt takes [*] for a mark of its own, unless it is doubled.
+  setWindowTitle(title.replace("[*]", "[*][*]") + "Keyreel");
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (may_close_ || !has_work()) {
+    QSettings settings;
+    settings.setValue(kGeometry, saveGeometry());
+    settings.setValue(kLayout, saveState());
+    return;
+  }
+  event->ignore();
+  const auto leave = [this] {
+    may_close_ = true;
+    QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
+  };
+  auto* form = new Form(this, "Unpublished Edits", document().name() + " has edits that are not published.");
+  form->AddButton("Keep for Later",
+                  [this, leave] {
+                    absl::Status status = autosave_.Keep();
+                    if (status.ok()) leave();
+                    return status;
+                  })
+      ->setToolTip("They are offered at the next start, and by File > Recover Work");
+  form->AddAnswer("Discard", leave);
+  form->open();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (DroppedFiles(*event->mimeData()).isEmpty()) return;
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+  AskImportOptions(*this, DroppedFiles(*event->mimeData()));
+}
+
+}  // namespace keyreel::editor

@@ -1,0 +1,108 @@
+#include "client/workflow/storing.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "client/workflow/source_files.h"
+#include "core/formats/reimport.h"
+#include "core/formats/roblox/roblox.h"
+#include "core/formats/selection.h"
+#include "core/model/text.h"
+#include "core/platform/status.h"
+
+namespace keyreel {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string FullPath(const std::string& file) { return ToUtf8(fs::absolute(file).lexically_normal().string()); }
+
+}  // namespace
+
+absl::Status DescribeImport(const Source& source, v1::ImportOptions import, bool keep_source, UploadOptions& options) {
+  if (NamesSource(import.rig()) && IsFile(import.rig())) import.set_rig(FullPath(import.rig()));
+  if (!import.skeleton().empty() && IsFile(import.skeleton())) import.set_skeleton(FullPath(import.skeleton()));
+  if (source.skeleton_info && !source.skeleton_info->has_expire_time()) {
+    options.skeleton = source.skeleton_info->id();
+    import.set_skeleton(options.skeleton);
+  }
+  v1::Provenance& provenance = options.provenance;
+  *provenance.mutable_import_options() = std::move(import);
+  provenance.set_source_path(source.info ? source.info->id() : FullPath(source.label));
+  if (source.info) return keep_source ? UsageError("--keep-source needs a file, not an ID.") : absl::OkStatus();
+  KEYREEL_ASSIGN_OR_RETURN(*provenance.mutable_source_digest(), DigestOfFile(source.label));
+  if (keep_source) {
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<SourceFile> files,
+                             ReadSourceFiles(source.label, source.document.side_files));
+    options.sources = Sources(files);
+  }
+  if (std::error_code ignored; fs::last_write_time(source.label, ignored) != source.saved) {
+    return absl::FailedPreconditionError(source.label + ": it was saved again while it was being read. Try again.");
+  }
+  return absl::OkStatus();
+}
+
+// A clip that had to be picked is recorded by name if it can be, so that a reimport finds it after the file is
+// reordered.
+UploadOptions ForClip(const Source& source, size_t index, UploadOptions options) {
+  const std::string& name = source.document.clips[index].name;
+  v1::ImportOptions& import = *options.provenance.mutable_import_options();
+  if (import.has_clip_index() || source.document.clips.size() > 1) {
+    import.clear_clip_index();
+    if (source.found_by_name[index]) {
+      import.set_clip(name);
+    } else {
+      import.set_clip_index(static_cast<uint32_t>(source.indices[index]));
+    }
+  }
+  if (const auto zero = source.document.zero_curves.find(name); zero != source.document.zero_curves.end()) {
+    options.removed_curves = zero->second;
+  }
+  return options;
+}
+
+absl::Status PrepareImport(Session& session, const std::string& label, const std::string& name, UploadOptions& options,
+                           Bundle& bundle) {
+  const bool lossless = !IsFile(label) || absl::EndsWithIgnoreCase(label, ".keyreel");
+  // What was fetched, and has been through no format that rounds, differs only where somebody meant it to.
+  if (lossless && bundle.clip && bundle.clip->complete) options.exact = true;
+  if (lossless || IsRobloxFile(label) || options.replace ||
+      !MayBeReturning(bundle, options.provenance.import_options())) {
+    return absl::OkStatus();
+  }
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
+  const absl::StatusOr<Asset> current = client.Get(name, {.mesh = false});
+  if (!current.ok()) return absl::IsNotFound(current.status()) ? absl::OkStatus() : current.status();
+  Warnings warnings;
+  KEYREEL_RETURN_IF_ERROR(About(name, ReturnToRig(current->bundle.skeleton, bundle, warnings)));
+  session.WarnAll(warnings, name);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Source> LoadReimport(Session& session, const Asset& newest, const std::string& file,
+                                    const v1::ImportOptions& options) {
+  KEYREEL_ASSIGN_OR_RETURN(Source source, LoadWantedClips(session, file, options));
+  Warnings warnings;
+  const bool range_changed = options.range() != newest.info.provenance().import_options().range();
+  KEYREEL_RETURN_IF_ERROR(About(file, PrepareReimport(newest.bundle, range_changed, source.document, warnings)));
+  session.WarnAll(warnings, file);
+  return source;
+}
+
+UploadOptions AsEditOf(const v1::VersionInfo& base) {
+  UploadOptions upload{.base = base.id(), .exact = true};
+  upload.provenance.set_source_path(base.provenance().source_path());
+  upload.provenance.set_source_digest(base.provenance().source_digest());
+  *upload.provenance.mutable_import_options() = base.provenance().import_options();
+  return upload;
+}
+
+void ReportReceipt(Session& session, const v1::Receipt& receipt) {
+  const std::string& stored = receipt.info().name();
+  for (const std::string& warning : receipt.warnings()) session.Warn(absl::StrCat(stored, ": ", warning));
+  for (const std::string& note : receipt.notes()) session.Note(absl::StrCat(stored, ": ", note));
+  if (!receipt.inherited().empty() && receipt.outcome() == v1::OUTCOME_CHANGED) {
+    session.Note(absl::StrCat(stored, ": kept from the last version: ", absl::StrJoin(receipt.inherited(), ", "), "."));
+  }
+}
+
+}  // namespace keyreel

@@ -1,0 +1,219 @@
+#include <QClipboard>
+#include <QDir>
+#include <QJsonArray>
+#include <QListWidget>
+
+#include "core/formats/selection.h"
+#include "core/formats/table.h"
+#include "tests/editor/editor_fixture.h"
+
+namespace keyreel::editor {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Toolbar : public EditorTest {
+ protected:
+  Document Read(const std::string& name) {
+    Warnings warnings;
+    return Must(ReadDocument(folder_ / name, {}, warnings));
+  }
+
+  static float Reach(const Clip& of) {
+    const Track& track = *of.tracks.at({"Hips", v1::CHANNEL_TRANSLATION});
+    return track.value(track.size() - 1)[0];
+  }
+
+  static std::string Clipboard() { return QGuiApplication::clipboard()->text().toStdString(); }
+};
+
+TEST_F(Toolbar, ImportTakesOptionsAndRefusesBadOnes) {
+  folder_.Write("slide.bvh", SlidingBvh());
+  Button("Import");
+  AnswerWithFile("slide.bvh");
+  QTreeWidget& options = *Dialog("Import").findChild<QTreeWidget*>();
+  for (const char* unit : {"-1", "0.05"}) {
+    Click(*options.viewport(), EditorTest::Reach(options, {"Source", "Unit"}, 1));
+    Type(unit);
+    Press("Return");
+    EXPECT_EQ(Dialog("Import").findChild<QLabel*>("Complaint")->isVisible(), unit[0] == '-');
+  }
+  Answer("Import", "Import");
+  EXPECT_FLOAT_EQ(Reach(clip()), 5);
+}
+
+TEST_F(Toolbar, AFileOfSeveralClipsAsksWhich) {
+  Document two = ToDocument(WaveBundle());
+  two.clips.push_back(*WaveBundle(30).clip);
+  two.clips.back().name = "Nod";
+  Warnings warnings;
+  Must(WriteDocument(folder_ / "two.glb", two, {}, warnings));
+  OpenSource(Path("two.glb"));
+  QListWidget& list = *Dialog("Choose a Clip").findChild<QListWidget*>();
+  DoubleClick(*list.viewport(), list.visualItemRect(list.item(1)).center());
+  Publish("The second");
+  EXPECT_EQ(Stored("demo/Nod").clip->name, "Nod");
+}
+
+TEST_F(Toolbar, ReimportAsksForAMissingFileAndKeepsEdits) {
+  folder_.Write("slide.bvh", SlidingBvh());
+  OpenSource(Path("slide.bvh"));
+  Publish("First", "hero/slide");
+  folder_.Write("slide.bvh", SlidingBvh(200));
+  Button("Reimport");
+  Settle();
+  EXPECT_FLOAT_EQ(Reach(*Stored("hero/slide@2").clip), 2);
+
+  SetProperty("Asset Details", {"Playback", "Rate Scale"}, "2");
+  std::filesystem::remove(folder_ / "slide.bvh");
+  folder_.Write("moved.bvh", SlidingBvh(300));
+  Button("Reimport");
+  Dialog("is missing");
+  AnswerWithFile("moved.bvh");
+  EXPECT_EQ(window_->windowTitle(), "hero/slide@3* – Keyreel");
+  EXPECT_FLOAT_EQ(Reach(clip()), 3);
+  EXPECT_EQ(clip().settings.rate_scale(), 2);
+}
+
+TEST_F(Toolbar, ReimportOfAnUnpublishedFileUsesTheImportSettings) {
+  folder_.Write("slide.bvh", SlidingBvh());
+  OpenSource(Path("slide.bvh"));
+  SetProperty("Asset Details", {"Import Settings", "Source", "Unit"}, "0.02");
+  Button("Reimport");
+  Settle();
+  EXPECT_FLOAT_EQ(Reach(clip()), 2);
+  Press("Ctrl+Z");
+  EXPECT_FLOAT_EQ(Reach(clip()), 1);
+}
+
+TEST_F(Toolbar, PreviewCopiesAnIdThatHasTheEdits) {
+  OpenStored(WaveBundle());
+  SetProperty("Asset Details", {"Playback", "Rate Scale"}, "2");
+  Button("Preview", {"Temporary ID"});
+  Settle();
+  ASSERT_THAT(Clipboard(), StartsWith("keyreel://preview/"));
+  EXPECT_EQ(Stored(Clipboard()).clip->settings.rate_scale(), 2);
+
+  Button("Preview", {"Live ID"});
+  Settle();
+  ASSERT_THAT(Clipboard(), StartsWith("keyreel://live/"));
+  SetProperty("Asset Details", {"Playback", "Rate Scale"}, "3");
+  WaitUntil([this] { return Stored(Clipboard()).clip->settings.rate_scale() == 3; });
+  EXPECT_EQ(Must(server_.client().Describe("hero/wave")).version(), 1);
+}
+
+TEST_F(Toolbar, CompressionShowsItsFiguresAndOverlaysTheResult) {
+  OpenStored(Mannequin());
+  Button("Apply Compression");
+  QDialog& form = Dialog("Apply Compression");
+  Settle();
+  EXPECT_THAT(form.findChild<QLabel*>("Size")->text().toStdString(), HasSubstr(" to 1)"));
+  EXPECT_EQ(form.findChild<QLabel*>("Bound")->text(), "0.01 cm");
+  const double error = form.findChild<QLabel*>("Worst error")->text().section(' ', 0, 0).toDouble();
+  EXPECT_THAT(error, testing::AllOf(testing::Gt(0), testing::Le(0.01)));
+  ASSERT_TRUE(stage().comparison() && stage().comparison()->overlaid);
+  EXPECT_NE(stage().comparison()->second->clip->compressed, nullptr);
+  Answer("Apply Compression", "Save as .krc");
+  AnswerWithFile("walk.krc");
+  EXPECT_EQ(Read("walk.krc").clips.size(), 1);
+  EXPECT_FALSE(stage().comparison());
+
+  Button("Apply Compression");
+  QComboBox& preset = *Dialog("Apply Compression").findChild<QComboBox*>("Bone preset");
+  preset.setCurrentIndex(preset.currentIndex() == 0 ? 1 : 0);
+  const std::string chosen = preset.currentText().toStdString();
+  Answer("Apply Compression", "Apply");
+  EXPECT_EQ(clip().settings.bone_compression_settings(), chosen);
+}
+
+TEST_F(Toolbar, ExportWritesTheAnimationAloneOrWithItsMesh) {
+  OpenStored(Mannequin());
+  Button("Export", {"Animation Data"});
+  AnswerWithFile("motion.glb");
+  Button("Export", {"Preview Mesh"});
+  AnswerWithFile("whole.glb");
+  EXPECT_EQ(Read("motion.glb").mesh, nullptr);
+  EXPECT_EQ(Read("motion.glb").clips.size(), 1);
+  EXPECT_NE(Read("whole.glb").mesh, nullptr);
+  Button("Export", {"Animation Data"});
+  AnswerWithFile("motion.bvh");
+  EXPECT_THAT(Notice(), HasSubstr("motion.bvh")) << "it warns of what BVH drops";
+}
+
+TEST_F(Toolbar, ExportDrawsPicturesForReviews) {
+  folder_.Write("slide.bvh", SlidingBvh());
+  OpenSource(Path("slide.bvh"));
+  Button("Export", {"Preview Mesh"});
+  EXPECT_THAT(Notice(), HasSubstr("no preview mesh"));
+  Button("Export", {"Contact Sheet"});
+  AnswerWithFile("sheet.png");
+  EXPECT_EQ(QImage(Path("sheet.png")).size(), QSize(1920, 1080));
+  Button("Export", {"Frames"});
+  AnswerWithFile("frame.png");
+  WaitUntil([this] { return QFile::exists(Path("frame_0010.png")); });
+  EXPECT_EQ(QDir(Path("")).entryList({"frame_*"}).size(), 11);
+}
+
+TEST_F(Toolbar, KeyGoesOnAnAdditiveLayerAndLeavesTheSourceKeys) {
+  OpenStored(WaveBundle());
+  const auto tracks = clip().tracks;
+  Button("Key");
+  EXPECT_THAT(Notice(), HasSubstr("nothing to key"));
+  ClickRow("Skeleton Tree", {"Root"});
+  SetProperty("Details", {"Local Pose", "Translation"}, "0, 2, 0");
+  Button("Key");
+  EXPECT_EQ(clip().tracks, tracks);
+  ASSERT_EQ(clip().layers.size(), 1);
+  EXPECT_FLOAT_EQ(clip().layers[0].tracks.at({"Root", v1::CHANNEL_TRANSLATION})->value(0)[1], 2);
+}
+
+TEST_F(Toolbar, MakeStaticMeshFreezesThePoseThatIsShown) {
+  Bundle bundle = WaveBundle();
+  bundle.mesh = TriangleMesh();
+  OpenStored(bundle);
+  Press(">");
+  Button("Make Static Mesh");
+  Fill("Publish", "Name", "hero/statue");
+  Answer("Publish", "Publish");
+  const Asset statue = Must(server_.client().Get("hero/statue"));
+  EXPECT_EQ(statue.info.type(), v1::ASSET_TYPE_MESH);
+  // The first vertex is on Root, which has gone a metre along X.
+  EXPECT_FLOAT_EQ(statue.bundle.mesh->data().parts(0).geometry().positions(0), 1);
+}
+
+TEST_F(Toolbar, EachEditOfAWholeClipIsOneStep) {
+  OpenStored(WaveBundle());
+  const auto x = [this](double seconds) { return stage().performer()->At(seconds).world[0].position.x; };
+  Menu({"Clip", "Trim"});
+  Fill("Trim", "First frame", "15");
+  Answer("Trim", "Trim");
+  EXPECT_NEAR(x(0), 0.5, 1e-6);
+  Menu({"Clip", "Retime"});
+  Fill("Retime", "Frames", "60");
+  Answer("Retime", "Retime");
+  EXPECT_NEAR(x(1), 0.75, 1e-6);
+  Menu({"Clip", "Resample"});
+  Fill("Resample", "Frames a second", "10");
+  Answer("Resample", "Resample");
+  EXPECT_EQ(clip().tracks.begin()->second->size(), 21);
+  for (const auto& [edit, at_start, at_end] :
+       {std::tuple{"Reverse", 1.0, 0.5}, {"Mirror", -0.5, -1.0}, {"Play in Place", 0.5, 0.5}}) {
+    Menu({"Clip", edit});
+    Settle();
+    EXPECT_NEAR(x(0), at_start, 1e-5) << edit;
+    EXPECT_NEAR(x(2), at_end, 1e-5) << edit;
+    Press("Ctrl+Z");
+  }
+  Menu({"Clip", "Start at Origin"});
+  Settle();
+  EXPECT_NEAR(x(0), 0, 1e-5);
+  Menu({"Clip", "Close Loop"});
+  Settle();
+  EXPECT_TRUE(clip().settings.loop());
+  for (int step = 0; step < 5; ++step) Press("Ctrl+Z");
+  EXPECT_FALSE(document().edited());
+}
+
+}  // namespace
+}  // namespace keyreel::editor
