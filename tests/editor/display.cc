@@ -18,6 +18,7 @@ Display::Display() {
   qputenv("DISPLAY", ":" + server_.readLine().trimmed());
   qputenv("QT_QPA_PLATFORM", "xcb");
   for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"}) qputenv(name, (home_ / name).c_str());
+  std::filesystem::permissions(home_.path(), std::filesystem::perms::owner_all);
   qputenv("XDG_RUNTIME_DIR", home_.path().c_str());
   for (const char* name : {"KEYREEL_SERVER", "KEYREEL_TOKEN", "QT_QPA_PLATFORMTHEME", "XDG_CURRENT_DESKTOP"})
     qunsetenv(name);

@@ -86,7 +86,7 @@ std::vector<MainWindow*> EditorTest::Windows() {
 }
 
 void EditorTest::WaitUntil(const std::function<bool()>& done, const std::string& what) {
-  if (!QTest::qWaitFor(done, 60000)) throw std::runtime_error("waited in vain for " + what);
+  if (!QTest::qWaitFor(done, 30000)) throw std::runtime_error("waited in vain for " + what);
 }
 
 void EditorTest::Settle() {

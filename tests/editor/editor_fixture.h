@@ -2,7 +2,10 @@
 #pragma once
 
 #include <QAbstractButton>
+#include <QApplication>
 #include <QDialog>
+#include <QDropEvent>
+#include <QFile>
 #include <QJsonDocument>
 #include <QTreeWidget>
 #include <functional>

@@ -101,6 +101,7 @@ TEST_F(Browser, FetchesMoreAsItIsScrolled) {
   for (int index = 0; index < 130; ++index)
     Must(server_.client().Upload(WaveBundle(), absl::StrCat("hero/wave", index)));
   Cell("hero/wave129");
+  view().repaint();
   EXPECT_EQ(Names().size(), 100);
   view().verticalScrollBar()->setValue(view().verticalScrollBar()->maximum());
   Cell("hero/wave0");

@@ -8,7 +8,7 @@ struct Look {
 
   double light = 2.4;
   // Degrees about the vertical from the front, and above the floor.
-  double light_direction = 35;
+  double light_direction = -20;
   double light_height = 50;
   double ambient = 0.45;
   bool shadow = true;

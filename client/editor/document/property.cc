@@ -32,7 +32,7 @@ Property Group(const QString& label, Properties children, bool folded) {
 }
 
 Property Listing(const QString& label, size_t size, std::function<Property(size_t)> item, const QString& help) {
-  Property list{label, size == 0 ? "None" : QString::number(size), help};
+  Property list{label, size == 0 ? "(none)" : QString::number(size), help};
   if (size == 0) return list;
   list.children = [size, item = std::move(item)] {
     Properties items;

@@ -58,8 +58,11 @@ class PropertyTree::Row : public QTreeWidgetItem {
         return group ? QVariant(kHeadingColour) : QVariant();
       case Qt::ForegroundRole:
         return column == kValue && (!property.set || property.value.isEmpty()) ? kDimColour : kTextColour;
-      case Qt::FontRole:
-        return group ? QVariant(QFont(QString(), -1, QFont::Bold)) : QVariant();
+      case Qt::FontRole: {
+        QFont font;
+        font.setBold(group);
+        return font;
+      }
       default:
         return {};
     }
@@ -73,7 +76,7 @@ class PropertyTree::Row : public QTreeWidgetItem {
 
   QString Value() const {
     if (property.kind == Kind::kSwitch) return {};
-    return property.value.isEmpty() && property.set && !property.children ? "None" : property.value;
+    return property.value.isEmpty() && property.set && !property.children ? "(none)" : property.value;
   }
 
   QVariant ValueIcon() const {
@@ -108,8 +111,14 @@ class PropertyTree::Editors : public QStyledItemDelegate {
     owner_.report(At(index).set(field.text().trimmed()));
   }
 
-  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override {
-    return {kButtonWidth, option.fontMetrics.height() + 8};
+  // A label that is too long for its column takes a second line.
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const QTreeWidget& tree = *owner_.tree_;
+    int room = tree.columnWidth(kLabel) - 8;
+    for (QModelIndex level = index; level.isValid(); level = level.parent()) room -= tree.indentation();
+    const Property& property = At(index);
+    const bool wraps = property.kind != Kind::kGroup && option.fontMetrics.horizontalAdvance(property.label) > room;
+    return {kButtonWidth, option.fontMetrics.height() * (wraps ? 2 : 1) + 7};
   }
 
  private:
@@ -133,8 +142,8 @@ PropertyTree::PropertyTree(Workspace& workspace, std::function<Properties()> sou
   Stack(*this, {search_, empty_, tree_});
   tree_->setColumnCount(3);
   tree_->setHeaderHidden(true);
-  tree_->setUniformRowHeights(true);
-  tree_->setIndentation(12);
+  tree_->setWordWrap(true);
+  tree_->setIndentation(10);
   tree_->setIconSize({14, 14});
   tree_->setAlternatingRowColors(true);
   tree_->setExpandsOnDoubleClick(false);
@@ -168,9 +177,10 @@ void PropertyTree::showEvent(QShowEvent* /*event*/) { Reload(); }
 bool PropertyTree::eventFilter(QObject* watched, QEvent* event) {
   if (watched == tree_->viewport() && event->type() == QEvent::Resize) {
     const int room = tree_->viewport()->width() - kButtonWidth;
-    tree_->setColumnWidth(kLabel, room * 56 / 100);
+    tree_->setColumnWidth(kLabel, room * 55 / 100);
     tree_->setColumnWidth(kValue, room - tree_->columnWidth(kLabel));
     tree_->setColumnWidth(kButton, kButtonWidth);
+    tree_->doItemsLayout();
   }
   if (event->type() == QEvent::MouseButtonPress) pressed_at_ = static_cast<QMouseEvent*>(event)->pos();
   if (watched != tree_ || event->type() != QEvent::KeyPress || !tree_->hasFocus()) return false;
@@ -239,7 +249,7 @@ void PropertyTree::Edit(Row& row) {
   QMenu* menu = PopupMenu(this);
   menu->setStyleSheet("QMenu { menu-scrollable: 1; }");
   for (const QString& choice : property.choices) {
-    const QString text = choice.isEmpty() ? "None" : QString(choice).replace('&', "&&");
+    const QString text = QString(choice).replace('&', "&&");
     menu->addAction(MakeToggle(menu, {text}, choice == property.value, [set, choice](bool) { set(choice); }));
   }
   menu->setToolTipsVisible(false);

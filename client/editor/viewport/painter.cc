@@ -186,8 +186,8 @@ void ScenePainter::PaintPart(const Figure& figure, const v1::MeshPart& part, con
   program_.setUniformValue("vertex_count", uploaded.vertex_count);
   program_.setUniformValue("influence_count", uploaded.influence_count);
   gl_.glBindVertexArray(uploaded.vertices.name());
-  program_.setAttributeValue(1, 0, 0, 0);
-  program_.setAttributeValue(2, 1, 1, 1, 1);
+  program_.setAttributeValue(1, 0.0F, 0.0F, 0.0F);
+  program_.setAttributeValue(2, 1.0F, 1.0F, 1.0F, 1.0F);
   const v1::Geometry& geometry = part.geometry();
   const GLenum mode = geometry.topology() == v1::TOPOLOGY_LINES    ? GL_LINES
                       : geometry.topology() == v1::TOPOLOGY_POINTS ? GL_POINTS
@@ -201,7 +201,7 @@ void ScenePainter::PaintVertices(const std::vector<Vertex>& vertices, GLenum mod
   program_.setUniformValue("morph_count", 0);
   program_.setUniformValue("influence_count", 0);
   gl_.glBindVertexArray(loose_vertices_.name());
-  program_.setAttributeValue(1, 0, 0, 0);
+  program_.setAttributeValue(1, 0.0F, 0.0F, 0.0F);
   Fill<Vertex>(gl_, GL_ARRAY_BUFFER, loose_buffer_, vertices);
   gl_.glDrawArrays(mode, 0, static_cast<GLsizei>(vertices.size()));
 }

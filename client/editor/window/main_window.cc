@@ -15,6 +15,7 @@
 #include "client/editor/panels/property_tree.h"
 #include "client/editor/panels/skeleton_tree.h"
 #include "client/editor/panels/viewport_panel.h"
+#include "client/editor/window/docks.h"
 #include "client/editor/window/flows.h"
 #include "client/editor/window/menus.h"
 
@@ -98,34 +99,14 @@ void MainWindow::MakePanels() {
     dock->setWidget(panel);
     addDockWidget(Qt::LeftDockWidgetArea, dock);
   }
-}
-
-void MainWindow::ResetLayout() {
-  for (QDockWidget* dock : findChildren<QDockWidget*>()) {
-    dock->setFloating(false);
-    removeDockWidget(dock);
-  }
-  addDockWidget(Qt::LeftDockWidgetArea, Dock("Asset Details"));
-  splitDockWidget(Dock("Asset Details"), Dock("Viewport"), Qt::Horizontal);
-  splitDockWidget(Dock("Viewport"), Dock("Details"), Qt::Horizontal);
-  splitDockWidget(Dock("Viewport"), Dock("Asset Editor"), Qt::Vertical);
-  splitDockWidget(Dock("Details"), Dock("Asset Browser"), Qt::Vertical);
-  tabifyDockWidget(Dock("Asset Details"), Dock("Skeleton Tree"));
-  tabifyDockWidget(Dock("Details"), Dock("Preview Scene Settings"));
-  tabifyDockWidget(Dock("Asset Browser"), Dock("History"));
-  for (QDockWidget* dock : findChildren<QDockWidget*>()) dock->show();
-  for (const char* title : {"Asset Details", "Details", "Asset Browser"}) Dock(title)->raise();
-  const int side = std::clamp(width() * 23 / 100, 280, 400);
-  resizeDocks({Dock("Asset Details"), Dock("Viewport"), Dock("Details")}, {side, width() - 2 * side, side},
-              Qt::Horizontal);
-  resizeDocks({Dock("Viewport"), Dock("Asset Editor"), Dock("Details"), Dock("Asset Browser")},
-              {height() * 56 / 100, height() * 33 / 100, height() * 47 / 100, height() * 42 / 100}, Qt::Vertical);
+  ArrangeDocks(*this);
+  HideRepeatedTitles(*this);
 }
 
 void MainWindow::showEvent(QShowEvent* event) {
   QMainWindow::showEvent(event);
   if (std::exchange(laid_out_, true)) return;
-  if (!restoreState(QSettings().value(kLayout).toByteArray())) ResetLayout();
+  if (!restoreState(QSettings().value(kLayout).toByteArray())) ArrangeDocks(*this);
 }
 
 MainWindow& MainWindow::NewWindow() {

@@ -31,7 +31,6 @@ class MainWindow : public QMainWindow {
   bool has_work() const;
 
   void Say(const QString& note) { Q_EMIT workspace_.Told(Severity::kNote, note); }
-  void ResetLayout();
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -41,7 +40,6 @@ class MainWindow : public QMainWindow {
 
  private:
   void MakePanels();
-  QDockWidget* Dock(const QString& title) const { return findChild<QDockWidget*>(title); }
   void ShowTitle();
 
   Workspace workspace_;

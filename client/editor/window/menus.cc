@@ -7,6 +7,7 @@
 #include "client/editor/panels/form.h"
 #include "client/editor/panels/library/asset_picker.h"
 #include "client/editor/panels/theme.h"
+#include "client/editor/window/docks.h"
 #include "client/editor/window/flows.h"
 
 namespace keyreel::editor {
@@ -102,7 +103,7 @@ class Menus : public QObject {
                               [&window] { ExportContactSheet(window); }),
                          Make({"Frames…", {}, {}, "A numbered picture of each frame"}, Need::kOpen,
                               [&window] { ExportFrames(window); })});
-    for (QAction* action : preview_->actions() << preview_->menuAction() << export_->menuAction())
+    for (QAction* action : preview_->actions() + QList{preview_->menuAction(), export_->menuAction()})
       needs_[action] = Need::kOpen;
     bar_.addSeparator();
     bar_.addAction(MakeEdit({"Key", "key", Qt::Key_S, "Key the posed joints, or else the selected one"}, Need::kClip,
@@ -198,7 +199,7 @@ class Menus : public QObject {
     menu.addAction(Make({"Reset Layout"}, Need::kNothing, [this] {
       window_.addToolBar(&bar_);
       bar_.show();
-      window_.ResetLayout();
+      ArrangeDocks(window_);
     }));
   }
 

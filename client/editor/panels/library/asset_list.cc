@@ -112,13 +112,8 @@ void AssetList::Replace(Found found) {
   Q_EMIT Loaded();
 }
 
-bool AssetList::canFetchMore(const QModelIndex& parent) const {
-  return !parent.isValid() && !found_.next_page.empty() && !jobs_.busy() &&
-         connection_.state() == Connection::State::kOnline;
-}
-
-void AssetList::fetchMore(const QModelIndex& parent) {
-  if (!canFetchMore(parent)) return;
+void AssetList::LoadMore() {
+  if (found_.next_page.empty() || jobs_.busy() || connection_.state() != Connection::State::kOnline) return;
   jobs_.Run([query = *query_, page = found_.next_page](Session& session) { return Find(session, query, page, 0); },
             [this](absl::StatusOr<Found> more) {
               if (!more.ok()) return;

@@ -24,6 +24,9 @@ class AssetList : public QAbstractTableModel {
   // The user's own developer folder is always searched. `query.developers` adds the others.
   void SetQuery(const v1::SearchQuery& query);
 
+  // The next page, if there is one. This is not fetchMore, which a tree view calls until it has every row.
+  void LoadMore();
+
   const v1::VersionInfo& info(int row) const { return found_.hits[row].info(); }
   // -1 if it is not listed.
   int RowOf(const std::string& id) const;
@@ -37,8 +40,6 @@ class AssetList : public QAbstractTableModel {
   int columnCount(const QModelIndex& /*parent*/ = {}) const override { return kColumns; }
   QVariant data(const QModelIndex& index, int role) const override;
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
-  bool canFetchMore(const QModelIndex& parent) const override;
-  void fetchMore(const QModelIndex& parent) override;
 
  Q_SIGNALS:
   // The rows, or the explanation, may have changed.

@@ -77,6 +77,9 @@ void AssetView::resizeEvent(QResizeEvent* event) {
 
 void AssetView::paintEvent(QPaintEvent* event) {
   QTreeView::paintEvent(event);
+  // The last rows are in view, or nearly.
+  if (verticalScrollBar()->value() + verticalScrollBar()->pageStep() >= verticalScrollBar()->maximum())
+    list_->LoadMore();
   if (list_->rowCount() > 0) return;
   QPainter painter(viewport());
   painter.setPen(kDimColour);
