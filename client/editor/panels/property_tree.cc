@@ -159,6 +159,7 @@ PropertyTree::PropertyTree(Workspace& workspace, std::function<Properties()> sou
   connect(tree_, &QTreeWidget::itemExpanded, this, [this](QTreeWidgetItem* item) {
     const Property& property = static_cast<Row*>(item)->property;
     if (property.children) Sync(*item, property.children());
+    Refresh();
   });
   connect(tree_, &QTreeWidget::itemClicked, this,
           [this](QTreeWidgetItem* item, int column) { Click(*static_cast<Row*>(item), column); });
@@ -175,13 +176,7 @@ void PropertyTree::Refresh() {
 void PropertyTree::showEvent(QShowEvent* /*event*/) { Reload(); }
 
 bool PropertyTree::eventFilter(QObject* watched, QEvent* event) {
-  if (watched == tree_->viewport() && event->type() == QEvent::Resize) {
-    const int room = tree_->viewport()->width() - kButtonWidth;
-    tree_->setColumnWidth(kLabel, room * 55 / 100);
-    tree_->setColumnWidth(kValue, room - tree_->columnWidth(kLabel));
-    tree_->setColumnWidth(kButton, kButtonWidth);
-    tree_->doItemsLayout();
-  }
+  if (watched == tree_->viewport() && event->type() == QEvent::Resize) FitColumns();
   if (event->type() == QEvent::MouseButtonPress) pressed_at_ = static_cast<QMouseEvent*>(event)->pos();
   if (watched != tree_ || event->type() != QEvent::KeyPress || !tree_->hasFocus()) return false;
   const int key = static_cast<QKeyEvent*>(event)->key();
@@ -190,11 +185,24 @@ bool PropertyTree::eventFilter(QObject* watched, QEvent* event) {
   return true;
 }
 
+void PropertyTree::FitColumns() {
+  int widest = 0;
+  for (QTreeWidgetItemIterator it(tree_); *it != nullptr; ++it) {
+    if ((*it)->parent() != nullptr) widest = std::max(widest, fontMetrics().horizontalAdvance((*it)->text(kLabel)));
+  }
+  const int room = tree_->viewport()->width() - kButtonWidth;
+  tree_->setColumnWidth(kLabel, std::min(widest + 4 * tree_->indentation(), room * 55 / 100));
+  tree_->setColumnWidth(kValue, room - tree_->columnWidth(kLabel));
+  tree_->setColumnWidth(kButton, kButtonWidth);
+  tree_->doItemsLayout();
+}
+
 void PropertyTree::Reload() {
   Properties all = source_();
   empty_->setVisible(all.empty());
   const QString text = search_->text().remove(' ').remove('_');
   Sync(*tree_->invisibleRootItem(), text.isEmpty() ? std::move(all) : Matching(all, text));
+  FitColumns();
 }
 
 void PropertyTree::Sync(QTreeWidgetItem& parent, Properties properties) {

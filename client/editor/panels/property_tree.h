@@ -30,6 +30,7 @@ class PropertyTree : public QWidget {
   class Row;
   class Editors;
 
+  void FitColumns();
   void Reload();
   void Sync(QTreeWidgetItem& parent, Properties properties);
   void Click(Row& row, int column);

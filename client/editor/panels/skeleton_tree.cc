@@ -94,6 +94,7 @@ void SkeletonTree::Rebuild() {
   for (const Joint& joint : shown_->skeleton.joints) {
     QTreeWidgetItem* parent = joint.parent < 0 ? tree_->invisibleRootItem() : joints_[joint.parent];
     joints_.push_back(new QTreeWidgetItem(parent, {Text(joint.name)}, kJoint));
+    joints_.back()->setSizeHint(0, {0, fontMetrics().height() + 5});
     joints_.back()->setToolTip(0, Escaped(Text(joint.name)));
   }
   tree_->expandAll();

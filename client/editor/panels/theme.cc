@@ -21,6 +21,7 @@ QToolButton:hover { background: #4a4f58; }
 QToolButton:checked, QToolButton:pressed { background: #2f5f9e; }
 QToolButton::menu-indicator { image: none; }
 QTreeView { border: none; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QStatusBar::item { border: none; }
 QToolTip { color: #dee1e6; background: #17181b; border: 1px solid #4a4f58; padding: 4px; }
 )";

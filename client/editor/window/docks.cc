@@ -50,7 +50,7 @@ void ArrangeDocks(QMainWindow& window) {
                      {side, window.width() - 2 * side, side}, Qt::Horizontal);
   const int percent = window.height() / 100;
   window.resizeDocks({dock("Viewport"), dock("Asset Editor"), dock("Details"), dock("Asset Browser")},
-                     {58 * percent, 36 * percent, 50 * percent, 44 * percent}, Qt::Vertical);
+                     {58 * percent, 36 * percent, 47 * percent, 47 * percent}, Qt::Vertical);
 }
 
 void HideRepeatedTitles(QMainWindow& window) {

@@ -10,14 +10,27 @@
 namespace keyreel::editor {
 namespace {
 
-// The end of a name says the most.
+// The end of a name says the most. Beside a thumbnail there is room for its folder on a second line.
 class NameCell : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;
 
-  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
-    QStyledItemDelegate::initStyleOption(option, index);
-    option->textElideMode = Qt::ElideLeft;
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    QStyleOptionViewItem cell = option;
+    initStyleOption(&cell, index);
+    cell.textElideMode = Qt::ElideLeft;
+    const int line = cell.fontMetrics.height();
+    const QString name = cell.rect.height() >= 2 * line ? std::exchange(cell.text, {}) : QString();
+    cell.widget->style()->drawControl(QStyle::CE_ItemViewItem, &cell, painter, cell.widget);
+    QRect place(cell.rect.left() + cell.decorationSize.width() + 10, cell.rect.center().y() - line + 1, 0, line);
+    place.setRight(cell.rect.right() - 2);
+    const bool selected = cell.state.testFlag(QStyle::State_Selected);
+    for (const auto& [text, colour] : {std::pair{name.section('/', -1), kTextColour},
+                                       {name.section('/', 0, -2), selected ? kTextColour : kDimColour}}) {
+      painter->setPen(colour);
+      painter->drawText(place, Qt::TextSingleLine, cell.fontMetrics.elidedText(text, Qt::ElideMiddle, place.width()));
+      place.translate(0, line);
+    }
   }
 };
 
@@ -46,7 +59,8 @@ AssetView::AssetView(const Connection& connection) : list_(new AssetList(connect
     doItemsLayout();
     verticalScrollBar()->setValue(scrolled_);
   });
-  connect(list_, &AssetList::Loaded, viewport(), qOverload<>(&QWidget::update));
+  connect(list_, &AssetList::Loaded, this, &AssetView::FitColumns);
+  connect(list_, &AssetList::rowsInserted, this, &AssetView::FitColumns);
 }
 
 const v1::VersionInfo* AssetView::chosen() const {
@@ -62,17 +76,23 @@ void AssetView::Choose(const std::string& id) {
 
 void AssetView::ShowAdvancedColumns(bool shown) {
   for (int column = AssetList::kVersion; column < AssetList::kColumns; ++column) setColumnHidden(column, !shown);
-  FitName();
+  FitColumns();
 }
 
-void AssetView::FitName() {
+void AssetView::FitColumns() {
+  bool any_status = false;
+  for (int row = 0; row < list_->rowCount() && !any_status; ++row) {
+    any_status = !list_->index(row, AssetList::kStatus).data().toString().isEmpty();
+  }
+  setColumnHidden(AssetList::kStatus, !any_status);
+  viewport()->update();
   const int others = header()->length() - columnWidth(AssetList::kName);
   setColumnWidth(AssetList::kName, std::max(viewport()->width() - others, isColumnHidden(AssetList::kId) ? 110 : 190));
 }
 
 void AssetView::resizeEvent(QResizeEvent* event) {
   QTreeView::resizeEvent(event);
-  FitName();
+  FitColumns();
 }
 
 void AssetView::paintEvent(QPaintEvent* event) {

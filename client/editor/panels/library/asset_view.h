@@ -24,7 +24,7 @@ class AssetView : public QTreeView {
   void resizeEvent(QResizeEvent* event) override;
 
  private:
-  void FitName();
+  void FitColumns();
 
   AssetList* list_;
   std::string chosen_;

@@ -68,21 +68,23 @@ HistoryPanel::HistoryPanel(Workspace& workspace) : workspace_(workspace), jobs_(
   static_cast<QToolButton*>(strip->widgetForAction(actions[0]))->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   auto* splitter = new QSplitter(Qt::Vertical);
   versions_->setObjectName("Versions");
-  versions_->setHeaderLabels({"Version", "Message", "Author", "When"});
+  versions_->setHeaderLabels({"Version", "Change"});
   versions_->setSelectionMode(QAbstractItemView::ExtendedSelection);
-  versions_->setColumnWidth(2, 70);
+  versions_->setAlternatingRowColors(true);
   changes_->setObjectName("Changes");
   changes_->setHeaderLabels({"Changed", "By", "When"});
   changes_->setRootIsDecorated(false);
   changes_->hide();
   for (QTreeWidget* tree : {versions_, changes_}) {
-    tree->setUniformRowHeights(true);
     tree->setIndentation(12);
     tree->setIconSize({12, 12});
     splitter->addWidget(tree);
     connect(tree, &QTreeWidget::itemClicked, this, [this](QTreeWidgetItem* item) { Visit(*item); });
   }
-  versions_->setColumnWidth(1, 170);
+  changes_->setUniformRowHeights(true);
+  changes_->header()->setStretchLastSection(false);
+  changes_->header()->setDefaultSectionSize(76);
+  changes_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   Stack(*this, {strip, splitter});
 
   const auto enable = [this, actions] {
@@ -146,10 +148,11 @@ void HistoryPanel::Show(const History& history) {
   for (const v1::Label& label : history.labels) labels[label.id()] << Text(label.name());
   std::map<std::string, QTreeWidgetItem*> rows;
   for (const v1::VersionInfo& info : history.versions.items) {
-    QTreeWidgetItem* row = AddRow(
-        versions_->invisibleRootItem(),
-        {(QString::number(info.version()) + "  " + labels[info.id()].join(", ")).trimmed(),
-         Text(info.provenance().message()).simplified(), Text(info.provenance().author()), Ago(info.create_time())});
+    QTreeWidgetItem* row = AddRow(versions_->invisibleRootItem(),
+                                  {(QString::number(info.version()) + "  " + labels[info.id()].join(", ")).trimmed(),
+                                   (Text(info.provenance().message()).simplified() + "\n" +
+                                    Text(info.provenance().author()) + ", " + Ago(info.create_time()))
+                                       .trimmed()});
     row->setData(0, kId, Text(info.id()));
     if (!labels[info.id()].isEmpty()) row->setForeground(0, kSocketColour);
     if (info.id() == open_id_) row->setIcon(0, Icon("circle-fill", kAccentColour));

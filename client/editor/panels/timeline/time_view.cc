@@ -131,9 +131,19 @@ void TimeView::PaintRuler(QPainter& painter) const {
     painter.fillRect(x, kRulerHeight - (major ? 14 : 4), 1, major ? 14 : 4, kDimColour);
     if (!major) continue;
     painter.fillRect(x, kRulerHeight, 1, height(), QColor(255, 255, 255, 16));
+    const QString text = QString::number(frame);
+    const QRect label(x + 4, 0, fontMetrics().horizontalAdvance(text), kRulerHeight - 2);
+    if (label.right() >= width() || PlayheadFlag().intersects(label)) continue;
     painter.setPen(kDimColour);
-    painter.drawText(x + 4, kRulerHeight - 9, QString::number(frame));
+    painter.drawText(label, Qt::AlignVCenter, text);
   }
+}
+
+QRectF TimeView::PlayheadFlag() const {
+  const Stage& stage = workspace_.stage;
+  const double across = fontMetrics().horizontalAdvance(QString::number(stage.FrameAt(stage.time()))) + 10;
+  return {std::clamp(std::round(axis().X(stage.time())) - across / 2, 0.0, width() - across), 3, across,
+          kRulerHeight - 8};
 }
 
 void TimeView::PaintPlayhead(QPainter& painter) const {
@@ -141,15 +151,13 @@ void TimeView::PaintPlayhead(QPainter& painter) const {
   const double x = std::round(axis().X(stage.time()));
   if (x < 0 || x > width()) return;
   painter.fillRect(QRectF(x, 3, 1, height()), kPlayheadColour);
-  const QString text = QString::number(stage.FrameAt(stage.time()));
-  const double across = fontMetrics().horizontalAdvance(text) + 10;
-  const QRectF flag(std::clamp(x - across / 2, 0.0, width() - across), 3, across, kRulerHeight - 8);
+  const QRectF flag = PlayheadFlag();
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(Qt::NoPen);
   painter.setBrush(kPlayheadColour.darker(125));
   painter.drawRoundedRect(flag, 3, 3);
   painter.setPen(Qt::white);
-  painter.drawText(flag, Qt::AlignCenter, text);
+  painter.drawText(flag, Qt::AlignCenter, QString::number(stage.FrameAt(stage.time())));
 }
 
 double TimeView::FrameTimeAt(QPointF at) const {

@@ -59,6 +59,7 @@ class TimeView : public QWidget {
   enum class Doing { kNothing, kScrubbing, kPanning, kBoxing, kDragging };
 
   void PaintRuler(QPainter& painter) const;
+  QRectF PlayheadFlag() const;
   void PaintPlayhead(QPainter& painter) const;
   void Show(double start, double span);
   void FollowPlayhead();
