@@ -1,7 +1,6 @@
 // The commands that make or change an asset without touching keys: set, create, update and bake.
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -11,7 +10,7 @@
 #include "client/cli/import_flags.h"
 #include "client/cli/play_flags.h"
 #include "client/cli/result.h"
-#include "core/edit/pins.h"
+#include "client/workflow/pins.h"
 #include "core/edit/travellers.h"
 #include "core/formats/frame_rate.h"
 #include "core/formats/json/properties.h"
@@ -21,6 +20,7 @@
 #include "keyreel/edit/bake.h"
 #include "keyreel/edit/compose.h"
 #include "keyreel/model/references.h"
+#include "keyreel/playback/player.h"
 
 namespace keyreel {
 namespace {
@@ -94,7 +94,7 @@ absl::StatusOr<v1::AssetType> ParseComposedType(const std::string& text) {
   std::string word = absl::StrReplaceAll(absl::AsciiStrToLower(text), {{"_", "-"}});
   if (word == "blueprint") word = "animation-blueprint";
   std::vector<std::string> known;
-  for (int number = v1::ASSET_TYPE_POSE_ASSET; number <= v1::ASSET_TYPE_ANIMATION_BLUEPRINT; ++number) {
+  for (int number = v1::ASSET_TYPE_POSE_ASSET; number <= v1::ASSET_TYPE_SHOT; ++number) {
     known.push_back(absl::StrReplaceAll(EnumWord(static_cast<v1::AssetType>(number)), {{"_", "-"}}));
     if (word == known.back()) return static_cast<v1::AssetType>(number);
   }
@@ -110,7 +110,7 @@ class CreateCommand : public Command {
                  "keyreel create child-montage hero/attack hero/axe-windup --name hero/axe-attack"});
     flags.Text("TYPE", "", type_,
                "pose-asset, composite, montage, child-montage, blend-space-1d, blend-space-2d, aim-offset-1d, "
-               "aim-offset-2d or animation-blueprint",
+               "aim-offset-2d, animation-blueprint or shot",
                Flags::kRequired);
     flags.Texts("ID", "", parts_, "Its parts, in order. A child montage's parent comes first", Flags::kRequired);
     flags.Texts("--set", "NAME=VALUE", assignments_, "Change a default, as keyreel set does");
@@ -168,26 +168,8 @@ class UpdateCommand : public Command {
   absl::Status Run(Console& console) override {
     KEYREEL_RETURN_IF_ERROR(result_.Check(id_));
     KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle source, LoadBundle(console, id_));
-    KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    Bundle updated = source.bundle;
-    KEYREEL_ASSIGN_OR_RETURN(const std::vector<MovedPin> moved, About(id_, client.MovePins(updated)));
-    const std::set<std::string> kept = KeepSettledPins(source.bundle, updated);
-    if (!kept.empty()) KEYREEL_RETURN_IF_ERROR(About(id_, Link(console, updated)));
     std::vector<std::string> names;
-    for (const MovedPin& pin : moved) {
-      if (kept.contains(pin.from)) {
-        console.Note(absl::StrCat(pin.name, ": stays at ", pin.from, ", as ", pin.to,
-                                  " only pins another version of its preview_pose_asset."));
-        continue;
-      }
-      console.Note(absl::StrCat(pin.name, ": from ", pin.from, " to ", pin.to));
-      names.push_back(pin.name);
-    }
-    if (moved.empty()) {
-      console.Note(id_ +
-                   " already pins the newest of all that it plays. A skeleton's pin may be behind: its newest "
-                   "sockets and settings are followed without a new one.");
-    }
+    KEYREEL_ASSIGN_OR_RETURN(Bundle updated, About(id_, UpdatePins(console, source.bundle, &names)));
     return SaveResult(console, result_, source, std::move(updated),
                       {.summary = Shortened("Update " + absl::StrJoin(names, ", "), kSummaryBytes)});
   }
@@ -204,7 +186,7 @@ class BakeCommand : public Command {
                 {"keyreel bake hero/combo -o combo.fbx", "keyreel bake hero/gait --param x=0.5 --name hero/jog"});
     flags.Text("SOURCE", "", source_, "A file or an ID", Flags::kRequired);
     flags.Texts("--param", "NAME=VALUE", parameters_, "Set an axis, a pose's weight or a blueprint's parameter");
-    flags.Text("--slot", "NAME", options_.slot, "The slot of a montage (default its first)");
+    flags.Text("--slot", "NAME", options_.slot, "The slot of a montage or the character of a shot (default its first)");
     DefineNumber(flags, "--seconds", "SECONDS", "How much of a blueprint or pose asset", 0, options_.length);
     DefineNumber(flags, "--fps", "NUMBER", "Frames a second (default the highest among its clips)", 0.001, rate_);
     result_.Define(flags);
@@ -224,9 +206,11 @@ class BakeCommand : public Command {
     const bool stored = source.info && !source.info->has_expire_time();
     // The server lends it the skeleton's mesh, as it did the source.
     if (stored && result_.output.empty()) baked.mesh = nullptr;
-    return SaveResult(
-        console, result_, source, std::move(baked),
-        {.skeleton = stored ? source.info->id() : "", .summary = Shortened("Bake " + source_, kSummaryBytes)});
+    std::string skeleton = stored ? source.info->id() : "";
+    KEYREEL_ASSIGN_OR_RETURN(const Bundle part, CharacterOf(source.bundle, options_.slot));
+    if (stored && part.composition->has_shot()) skeleton = part.composition->shot().characters(0).linked().id();
+    return SaveResult(console, result_, source, std::move(baked),
+                      {.skeleton = skeleton, .summary = Shortened("Bake " + source_, kSummaryBytes)});
   }
 
  private:

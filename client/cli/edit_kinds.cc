@@ -10,6 +10,7 @@
 #include "core/model/text.h"
 #include "core/model/words.h"
 #include "core/platform/status.h"
+#include "keyreel/edit/control_rig.h"
 #include "keyreel/edit/keys.h"
 #include "keyreel/edit/layers.h"
 #include "keyreel/edit/mirror.h"
@@ -398,12 +399,50 @@ std::vector<EditKind> LayerAndMeshEdits() {
   };
 }
 
+absl::Status RunPin(Arguments in, Bundle& it, Warnings warnings) {
+  const bool rigged = IsRigged(it.skeleton);
+  if (!rigged) KEYREEL_RETURN_IF_ERROR(Keep(ToRig(it), it));
+  const double ease = in.Has("ease") ? in.Span("ease", *it.clip) : kUsualPinEase;
+  KEYREEL_RETURN_IF_ERROR(
+      Keep(PinLimb(it, in.Text("limb"), in.Time("from", *it.clip), in.Time("to", *it.clip), ease, &warnings), it));
+  return rigged ? absl::OkStatus() : Keep(FromRig(it), it);
+}
+
+std::vector<EditKind> RigEdits() {
+  return {
+      {"add-rig",
+       "Add controls that ride on the clip's keys",
+       "-o rigged.keyreel",
+       {},
+       [](Arguments, Bundle& it, Warnings warnings) { return Keep(ToRig(it, {}, &warnings), it); }},
+      {"bake-to-rig",
+       "Solve the clip onto controls, dropping keys within a tolerance in metres",
+       "tolerance=0.002 -o rigged.keyreel",
+       {Takes("tolerance", Parameter::kNumber)},
+       [](Arguments in, Bundle& it, Warnings warnings) {
+         return Keep(ToRig(it, {true, in.Number("tolerance")}, &warnings), it);
+       }},
+      {"pin",
+       "Hold a foot or a hand where it is at the first time",
+       "limb=LeftLeg from=12f to=30f",
+       {Needs("limb"), Needs("from", Parameter::kTime), Needs("to", Parameter::kTime), Takes("ease", Parameter::kSpan)},
+       RunPin},
+      {"bake-rig",
+       "Bake the controls to the joints, and remove them",
+       "",
+       {},
+       [](Arguments, Bundle& it, Warnings) {
+         return IsRigged(it.skeleton) ? Keep(FromRig(it), it) : Invalid("it has no control rig. add-rig gives it one.");
+       }},
+  };
+}
+
 }  // namespace
 
 const std::vector<EditKind>& EditKinds() {
   static const std::vector<EditKind> kKinds = [] {
     std::vector<EditKind> kinds;
-    for (const auto group : {WholeClipEdits, KeyEdits, EventAndAttributeEdits, LayerAndMeshEdits}) {
+    for (const auto group : {WholeClipEdits, KeyEdits, EventAndAttributeEdits, LayerAndMeshEdits, RigEdits}) {
       for (EditKind& kind : group()) kinds.push_back(std::move(kind));
     }
     return kinds;

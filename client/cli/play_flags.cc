@@ -61,7 +61,7 @@ absl::StatusOr<std::vector<ParameterChange>> ParseParameters(const std::vector<s
 void PlayFlags::Define(Flags& flags, const std::string& parameter_help) {
   flags.Text("SOURCE", "", source, "A file or an ID", Flags::kRequired);
   flags.Texts("--param", "NAME=VALUE", parameters, parameter_help);
-  flags.Text("--slot", "NAME", slot, "The slot of a montage (default its first)");
+  flags.Text("--slot", "NAME", slot, "The slot of a montage or the character of a shot (default its first)");
   flags.Text("--on", "SOURCE", character, "Play on this character's skeleton, by its retargeting modes");
   DefinePlatformFlag(flags, platform);
   DefineImportFlags(flags, reading);

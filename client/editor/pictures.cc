@@ -53,6 +53,9 @@ absl::Status SavePictures(MainWindow& window, const Arguments& arguments) {
     if (severity != Severity::kNote) std::cerr << "warning: " << Printable(text.toStdString()) << "\n";
   });
   if (!arguments.source.empty()) KEYREEL_RETURN_IF_ERROR(Load(window, arguments));
+  const Stage& stage = window.workspace().stage;
+  // For the meshes of a shot.
+  if (window.document().composition() != nullptr) Settle(window.workspace().connection);
   const auto size_or = [&](QSize usual) { return arguments.size.isValid() ? arguments.size : usual; };
   if (!arguments.screenshot.empty()) {
     window.resize(size_or(window.size()));
@@ -63,12 +66,14 @@ absl::Status SavePictures(MainWindow& window, const Arguments& arguments) {
   }
   if (!arguments.contact_sheet.empty()) {
     KEYREEL_ASSIGN_OR_RETURN(const QImage sheet, DrawContactSheet(window.renderer(), window.document().state().bundle,
-                                                                  window.document().name(), size_or(kSheetSize)));
+                                                                  window.document().name(), size_or(kSheetSize),
+                                                                  stage.look(), stage.wardrobe()));
     KEYREEL_RETURN_IF_ERROR(SavePicture(sheet, Text(arguments.contact_sheet)));
   }
   if (!arguments.frames.empty()) {
-    KEYREEL_ASSIGN_OR_RETURN(FrameWriter writer, FrameWriter::Create(window.document().state().bundle,
-                                                                     Text(arguments.frames), size_or(kFrameSize)));
+    KEYREEL_ASSIGN_OR_RETURN(FrameWriter writer,
+                             FrameWriter::Create(window.document().state().bundle, Text(arguments.frames),
+                                                 size_or(kFrameSize), stage.look(), stage.wardrobe()));
     for (int64_t frame = 0; frame < writer.count(); ++frame)
       KEYREEL_RETURN_IF_ERROR(writer.Write(window.renderer(), frame));
   }

@@ -87,6 +87,16 @@ absl::Status Linker::Pin(v1::Reference& reference, Use use, Dependencies& depend
   return absl::OkStatus();
 }
 
+absl::Status Linker::PinProp(v1::Reference& reference) {
+  if (!reference.digest().empty()) return absl::OkStatus();
+  KEYREEL_ASSIGN_OR_RETURN(const Downloaded* found, Fetch(reference.id()));
+  const auto& [info, bundle, offline] = found->asset;
+  if (bundle.clip || bundle.composition)
+    return Invalid(NameOf(info), " is ", TypeWords(info.type()), ". A prop is a mesh.");
+  reference = ReferenceTo(info);
+  return absl::OkStatus();
+}
+
 absl::Status Linker::SaveSourcePose(v1::ClipSettings& settings) {
   const v1::Reference& source = settings.retarget_source_asset();
   if (source.id().empty() || (!source.digest().empty() && !settings.retarget_source_asset_reference_pose().empty())) {
@@ -115,7 +125,8 @@ absl::Status Linker::Link(Bundle& bundle) {
   Bundle linked = bundle;
   KEYREEL_RETURN_IF_ERROR(ChangeReferences(linked, [&](v1::Reference& reference, Use use) {
     const absl::Status formed = ValidateChoices(reference);
-    return formed.ok() ? Pin(reference, use, linked.dependencies) : formed;
+    if (!formed.ok()) return formed;
+    return use == Use::kRecord && bundle.composition ? PinProp(reference) : Pin(reference, use, linked.dependencies);
   }));
   if (linked.clip) KEYREEL_RETURN_IF_ERROR(SaveSourcePose(linked.clip->settings));
   if (linked.composition) {

@@ -24,6 +24,7 @@ class Linker {
  private:
   absl::StatusOr<const Downloaded*> Fetch(const std::string& id);
   absl::Status Pin(v1::Reference& reference, Use use, Dependencies& dependencies);
+  absl::Status PinProp(v1::Reference& reference);
   absl::Status SaveSourcePose(v1::ClipSettings& settings);
 
   const Channels& channels_;

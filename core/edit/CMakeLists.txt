@@ -4,6 +4,8 @@ keyreel_library(edit INSTALLED
           editable.cc flatten.cc keyframe_list.cc layers.cc loose_keys.cc refit.cc
           attributes.cc cut.cc each_track.cc events.cc frame_numbers.cc joint_path.cc keys.cc loop.cc new_parent.cc
           heading.cc reverse.cc root.cc static_mesh.cc timeline.cc travellers.cc
+          composition_edits.cc graph_edits.cc segment_edits.cc
+          control_rig.cc limb_pin.cc limb_solver.cc thin_keys.cc
           key_sets.cc posing.cc skeleton_edits.cc
           joint_mirror.cc mirror.cc mirror_table.cc name_words.cc
           axes.cc bake_poses.cc body.cc body_names.cc joint_map.cc joint_map_csv.cc pose_transfer.cc retarget.cc stance.cc

@@ -85,6 +85,25 @@ absl::StatusOr<double> LengthToBake(const Bundle& bundle, const Player& player, 
   return options.length.value_or(longest);
 }
 
+// A character keeps its linked clip's, so that it can take that clip's place, except those that its keys now include.
+v1::ClipSettings SettingsToKeep(const Bundle& bundle) {
+  const v1::Composition& asset = *bundle.composition;
+  if (!asset.has_shot()) return asset.settings();
+  v1::ClipSettings settings = bundle.dependencies.at(asset.shot().characters(0).linked().digest())->clip->settings;
+  settings.clear_interpolation();
+  settings.clear_rate_scale();
+  settings.clear_additive_anim_type();
+  settings.clear_ref_pose_type();
+  settings.clear_ref_pose_seq();
+  settings.clear_enable_root_motion();
+  settings.clear_force_root_lock();
+  settings.clear_retarget_source();
+  settings.clear_retarget_source_asset();
+  settings.clear_retarget_source_asset_reference_pose();
+  settings.MergeFrom(asset.settings());
+  return settings;
+}
+
 FrameRate HighestRate(const Dependencies& dependencies) {
   std::optional<FrameRate> highest;
   for (const auto& [digest, part] : dependencies) {
@@ -192,7 +211,15 @@ void WarnOfLosses(const v1::Composition& asset, const BakeOptions& options, std:
   if (asset.montage().slots_size() > 1 && options.slot.empty()) {
     warnings.push_back(absl::StrCat("only its first slot, ", Quoted(asset.montage().slots(0).name()), ", is baked."));
   }
-  if (!asset.has_montage() && !asset.has_composite() && options.parameters.empty()) {
+  if (asset.shot().characters_size() > 1 && options.slot.empty()) {
+    warnings.push_back(
+        absl::StrCat("only its first character, ", Quoted(asset.shot().characters(0).name()), ", is baked."));
+  }
+  if (std::ranges::any_of(asset.shot().characters(),
+                          [](const auto& it) { return it.has_placement() || !it.props().empty(); })) {
+    warnings.emplace_back("a character is baked without its props or its place in the shot.");
+  }
+  if (!asset.has_montage() && !asset.has_composite() && !asset.has_shot() && options.parameters.empty()) {
     warnings.emplace_back("it is baked with its parameters at the values that they start at.");
   }
 }
@@ -202,7 +229,7 @@ absl::Status WarnOfSteps(const Bundle& bundle, const BakeOptions& options, const
                          std::vector<std::string>& warnings) {
   const v1::Composition& asset = *bundle.composition;
   const auto stepped = [](const auto& part) { return part.second->clip && HasSteps(*part.second->clip); };
-  if (asset.has_composite() || asset.has_montage() || asset.has_pose_asset() ||
+  if (asset.has_composite() || asset.has_montage() || asset.has_pose_asset() || asset.has_shot() ||
       std::none_of(bundle.dependencies.begin(), bundle.dependencies.end(), stepped)) {
     return absl::OkStatus();
   }
@@ -240,12 +267,13 @@ absl::Status WarnOfSteps(const Bundle& bundle, const BakeOptions& options, const
 
 absl::StatusOr<Bundle> Bake(const Bundle& bundle, const BakeOptions& options, std::vector<std::string>* warnings) {
   if (!bundle.composition) return Invalid("it is ", TypeWords(TypeOf(bundle)), ", and only a composed asset is baked.");
-  KEYREEL_ASSIGN_OR_RETURN(const Bundle flat, FlattenChildMontage(bundle));
+  KEYREEL_ASSIGN_OR_RETURN(const Bundle flat, bundle.composition->has_shot() ? CharacterOf(bundle, options.slot)
+                                                                             : FlattenChildMontage(bundle));
   KEYREEL_ASSIGN_OR_RETURN(Player player, StartPlayer(flat, options));
   Clip clip{.name = "Baked",
             .name_is_provenance = true,
             .frame_rate = options.frame_rate.value_or(HighestRate(flat.dependencies)),
-            .settings = flat.composition->settings(),
+            .settings = SettingsToKeep(flat),
             .complete = true};
   KEYREEL_RETURN_IF_ERROR(Validate(Clip{.frame_rate = clip.frame_rate}, flat.skeleton));
   KEYREEL_ASSIGN_OR_RETURN(clip.length, LengthToBake(flat, player, options));
@@ -257,7 +285,7 @@ absl::StatusOr<Bundle> Bake(const Bundle& bundle, const BakeOptions& options, st
   KEYREEL_ASSIGN_OR_RETURN(clip.tracks, BakePoses(timing, flat.skeleton, recording.driven(),
                                                   [&](double seconds) { return recording.PoseAt(seconds); }));
   std::vector<std::string> noticed;
-  WarnOfLosses(*flat.composition, options, noticed);
+  WarnOfLosses(bundle.composition->has_shot() ? *bundle.composition : *flat.composition, options, noticed);
   KEYREEL_RETURN_IF_ERROR(recording.Finish(clip, noticed));
   if (warnings != nullptr) KEYREEL_RETURN_IF_ERROR(WarnOfSteps(flat, options, clip, noticed));
   for (const auto& [digest, part] : flat.dependencies) {

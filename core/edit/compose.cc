@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/edit/graph_edits.h"
+#include "core/edit/segment_edits.h"
 #include "core/model/dependency_rules.h"
 #include "core/model/id.h"
 #include "core/model/text.h"
@@ -44,6 +46,13 @@ class Composer {
       section.set_name(name);
       section.set_segment(slot.segments_size());
       *slot.add_segments()->mutable_clip() = parts_[index];
+    }
+  }
+
+  void Shot(v1::Shot& shot) const {
+    UniqueNames names;
+    for (size_t index = 0; index < parts_.size(); ++index) {
+      AddCharacter(names.Take(NameOf(index)), parts_[index], shot);
     }
   }
 
@@ -119,7 +128,7 @@ class Composer {
       *node.mutable_player()->mutable_asset() = part;
       node.mutable_player()->set_loop(true);
       (facts.additive == v1::ADDITIVE_TYPE_NONE ? states : additives).push_back(node.name());
-      if (const CompositionPtr& asset = Find(part).composition) AddInputs(*asset, blueprint);
+      if (const CompositionPtr& asset = Find(part).composition) AddParametersFor(*asset, blueprint);
     }
     if (states.empty())
       return Invalid("every part is additive, so there is nothing to add them to. Give a plain clip too.");
@@ -148,21 +157,6 @@ class Composer {
     const Dependency& it = Find(parts_[part]);
     if (!it.name.empty()) return std::string(LastSegmentOf(it.name));
     return it.clip && !it.clip->name.empty() ? it.clip->name : "clip";
-  }
-
-  static void AddParameter(const std::string& name, double value, v1::Blueprint& blueprint) {
-    const auto& known = blueprint.parameters();
-    if (std::any_of(known.begin(), known.end(), [&](const v1::NamedNumber& it) { return it.name() == name; })) return;
-    v1::NamedNumber& parameter = *blueprint.add_parameters();
-    parameter.set_name(name);
-    parameter.set_value(value);
-  }
-
-  static void AddInputs(const v1::Composition& asset, v1::Blueprint& blueprint) {
-    for (const v1::BlendAxis& axis : (asset.has_aim_offset() ? asset.aim_offset() : asset.blend_space()).axes()) {
-      AddParameter(axis.name(), std::clamp(0.0, axis.min(), axis.max()), blueprint);
-    }
-    for (const v1::AssetPose& pose : asset.pose_asset().poses()) AddParameter(pose.name(), 0, blueprint);
   }
 
   // Every state leads to every other through one conduit, by the parameter "state".
@@ -206,6 +200,9 @@ absl::Status Fill(v1::AssetType type, const Composer& composer, v1::Composition&
       return composer.Blueprint(*composition.mutable_blueprint());
     case v1::ASSET_TYPE_COMPOSITE:
       composer.Composite(*composition.mutable_composite());
+      break;
+    case v1::ASSET_TYPE_SHOT:
+      composer.Shot(*composition.mutable_shot());
       break;
     case v1::ASSET_TYPE_MONTAGE:
       composer.Montage(*composition.mutable_montage());

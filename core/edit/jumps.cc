@@ -74,7 +74,7 @@ absl::StatusOr<Jumps> JumpsOf(const Segments& segments, const Dependencies& depe
     KEYREEL_RETURN_IF_ERROR(
         CheckCount(jumps.size() + (inner.size() + 1) * segment.loops(), kMaxKeysPerTrack / 2, "cuts and steps"));
     if (segment.gap() > 0 && begin > 0) jumps.insert({begin});
-    begin += segment.gap();
+    begin += segment.gap() - segment.crossfade();
     for (uint32_t pass = 0; pass < segment.loops(); ++pass) {
       if (begin > 0) jumps.insert({begin});
       for (const Jump& jump : inner) {
@@ -98,6 +98,7 @@ absl::StatusOr<std::vector<double>> TimesAroundJumps(const Bundle& bundle, const
   for (const v1::Slot& each : bundle.composition->montage().slots()) {
     if (each.name() == slot || (slot.empty() && segments->empty())) segments = &each.segments();
   }
+  for (const v1::Character& only : bundle.composition->shot().characters()) segments = &only.segments();
   Survey survey(bundle.dependencies);
   KEYREEL_ASSIGN_OR_RETURN(const Jumps jumps, JumpsOf(*segments, bundle.dependencies, survey));
   std::set<double> wanted;

@@ -87,6 +87,7 @@ Skeleton CarrySkeletonEdits(const Skeleton& base, const Skeleton& ours, Skeleton
   Carry("the retarget pose", old.retarget_poses(), our.retarget_poses(), *their.mutable_retarget_poses(), warnings);
   Carry("the retargeting of", old.retarget_modes(), our.retarget_modes(), *their.mutable_retarget_modes(), warnings);
   Carry("the mirror table", old.mirror_tables(), our.mirror_tables(), *their.mutable_mirror_tables(), warnings);
+  Carry("the limb", old.limbs(), our.limbs(), *their.mutable_limbs(), warnings);
   Carry("the user data", old.asset_user_data(), our.asset_user_data(), *their.mutable_asset_user_data(), warnings);
   return theirs;
 }

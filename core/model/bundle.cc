@@ -56,6 +56,8 @@ v1::AssetType TypeOf(const v1::Composition& composition) {
       return composition.aim_offset().axes_size() > 1 ? v1::ASSET_TYPE_AIM_OFFSET_2D : v1::ASSET_TYPE_AIM_OFFSET_1D;
     case v1::Composition::kBlueprint:
       return v1::ASSET_TYPE_ANIMATION_BLUEPRINT;
+    case v1::Composition::kShot:
+      return v1::ASSET_TYPE_SHOT;
     case v1::Composition::KIND_NOT_SET:
       break;
   }

@@ -27,21 +27,30 @@ absl::Status CheckRate(double rate) {
   return Invalid("its rate is ", rate, ". Give one from ", 1 / kMaxRate, " to ", kMaxRate, ", either side of 0.");
 }
 
-absl::Status ValidateSegment(const v1::Segment& segment, bool gaps) {
+// What may come between the segments of a track.
+enum class Joins { kCuts, kGaps, kGapsAndFades };
+
+absl::Status ValidateSegment(const v1::Segment& segment, Joins joins) {
   if (!segment.has_clip()) return Invalid("it has no clip. Give an ID or a name.");
   KEYREEL_RETURN_IF_ERROR(CheckRange("start", segment.start(), 0, kMaxSeconds));
   if (segment.has_end()) KEYREEL_RETURN_IF_ERROR(CheckRange("end", segment.end(), segment.start(), kMaxSeconds));
   KEYREEL_RETURN_IF_ERROR(CheckRange("loops", segment.loops(), 1, kMaxSegmentLoops));
-  if (!gaps && segment.gap() != 0) return Invalid("it has a gap, and only a montage's segments may. Remove it.");
+  if (joins == Joins::kCuts && segment.gap() != 0) {
+    return Invalid("it has a gap, and only a montage's or a shot's segments may. Remove it.");
+  }
+  if (segment.crossfade() != 0 && (joins != Joins::kGapsAndFades || segment.gap() != 0)) {
+    return Invalid("it has a crossfade, and only a shot's segments with no gap may. Remove it.");
+  }
+  KEYREEL_RETURN_IF_ERROR(CheckRange("crossfade", segment.crossfade(), 0, kMaxSeconds));
   KEYREEL_RETURN_IF_ERROR(CheckRange("gap", segment.gap(), 0, kMaxSeconds));
   return CheckRate(segment.rate());
 }
 
-absl::Status ValidateSegments(const google::protobuf::RepeatedPtrField<v1::Segment>& segments, bool gaps) {
+absl::Status ValidateSegments(const google::protobuf::RepeatedPtrField<v1::Segment>& segments, Joins joins) {
   if (segments.empty()) return Invalid("it has no segments. Add at least one.");
   KEYREEL_RETURN_IF_ERROR(CheckCount(segments.size(), kMaxCompositionItems, "segments"));
   for (int index = 0; index < segments.size(); ++index) {
-    KEYREEL_RETURN_IF_ERROR(About(absl::StrCat("segment ", index), ValidateSegment(segments[index], gaps)));
+    KEYREEL_RETURN_IF_ERROR(About(absl::StrCat("segment ", index), ValidateSegment(segments[index], joins)));
   }
   return absl::OkStatus();
 }
@@ -68,7 +77,7 @@ absl::Status ValidateMontage(const v1::Montage& montage) {
   if (montage.slots().empty()) return Invalid("the montage has no slots. Add at least one.");
   KEYREEL_RETURN_IF_ERROR(CheckCount(montage.slots_size(), kMaxCompositionItems, "slots"));
   for (const v1::Slot& slot : montage.slots()) {
-    KEYREEL_RETURN_IF_ERROR(About("slot " + Quoted(slot.name()), ValidateSegments(slot.segments(), true)));
+    KEYREEL_RETURN_IF_ERROR(About("slot " + Quoted(slot.name()), ValidateSegments(slot.segments(), Joins::kGaps)));
   }
   KEYREEL_RETURN_IF_ERROR(ValidateLabel("group", montage.group()));
   KEYREEL_RETURN_IF_ERROR(CheckRange("blend_in", montage.blend_in(), 0, kMaxSeconds));
@@ -137,6 +146,25 @@ absl::Status ValidatePoseAsset(const v1::PoseAsset& asset, const JointIndex& joi
                  ", which is none of its poses. Leave it empty for the rest pose.");
 }
 
+absl::Status ValidateCharacter(const v1::Character& character) {
+  if (!character.has_linked()) return Invalid("it has no linked clip, and so no skeleton. Give an ID or a name.");
+  KEYREEL_RETURN_IF_ERROR(CheckCount(character.props_size(), kMaxCompositionItems, "props"));
+  for (const v1::Prop& prop : character.props()) {
+    if (!prop.has_mesh()) return Invalid("prop ", Quoted(prop.name()), " has no mesh. Give an ID or a name.");
+    KEYREEL_RETURN_IF_ERROR(About("prop " + Quoted(prop.name()), ValidateLabel("socket", prop.socket())));
+  }
+  return ValidateSegments(character.segments(), Joins::kGapsAndFades);
+}
+
+absl::Status ValidateShot(const v1::Shot& shot) {
+  if (shot.characters().empty()) return Invalid("the shot has no characters. Add at least one.");
+  KEYREEL_RETURN_IF_ERROR(CheckCount(shot.characters_size(), kMaxCompositionItems, "characters"));
+  for (const v1::Character& character : shot.characters()) {
+    KEYREEL_RETURN_IF_ERROR(About("character " + Quoted(character.name()), ValidateCharacter(character)));
+  }
+  return CheckRange("min_length", shot.min_length(), 0, kMaxSeconds);
+}
+
 absl::Status ValidateExtras(const v1::Composition& composition, const JointIndex& joints) {
   const std::string type = TypeWords(TypeOf(composition));
   std::vector<const google::protobuf::FieldDescriptor*> fields;
@@ -164,8 +192,9 @@ bool SettingApplies(const google::protobuf::FieldDescriptor& setting, const v1::
     case v1::ClipSettings::kLoopFieldNumber:
       return !composition.has_blueprint() && !composition.has_pose_asset();
     case v1::ClipSettings::kRateScaleFieldNumber:
-    case v1::ClipSettings::kPreviewPoseAssetFieldNumber:
       return !composition.has_pose_asset();
+    case v1::ClipSettings::kPreviewPoseAssetFieldNumber:
+      return !composition.has_pose_asset() && !composition.has_shot();
     case v1::ClipSettings::kPriorityFieldNumber:
     case v1::ClipSettings::kAssetUserDataFieldNumber:
     case v1::ClipSettings::kMetaDataFieldNumber:
@@ -179,13 +208,14 @@ absl::Status ValidateComposition(const v1::Composition& composition, const Joint
   KEYREEL_RETURN_IF_ERROR(ValidateChoices(composition));
   if (composition.kind_case() == v1::Composition::KIND_NOT_SET) {
     return Invalid("the composition is of no kind. Give one of pose_asset, composite, montage, child_montage, ",
-                   "blend_space, aim_offset or blueprint.");
+                   "blend_space, aim_offset, blueprint or shot.");
   }
   KEYREEL_RETURN_IF_ERROR(ValidateExtras(composition, joints));
   if (composition.has_pose_asset()) return ValidatePoseAsset(composition.pose_asset(), joints);
-  if (composition.has_composite()) return ValidateSegments(composition.composite().segments(), false);
+  if (composition.has_composite()) return ValidateSegments(composition.composite().segments(), Joins::kCuts);
   if (composition.has_montage()) return ValidateMontage(composition.montage());
   if (composition.has_child_montage()) return ValidateChild(composition.child_montage());
+  if (composition.has_shot()) return ValidateShot(composition.shot());
   if (composition.has_blueprint()) return ValidateBlueprint(composition.blueprint(), joints);
   return ValidateBlendSpace(composition.has_aim_offset() ? composition.aim_offset() : composition.blend_space());
 }

@@ -98,6 +98,27 @@ absl::Status CheckJoints(const Dependency& dependency, const Skeleton& skeleton)
   return fit.ok() ? fit : Invalid(fit.message(), " To move a clip to other joints, retarget it.");
 }
 
+absl::Status CheckAllJoints(const Bundle& bundle) {
+  absl::Status status;
+  if (!bundle.composition || !bundle.composition->has_shot()) {
+    WalkDependencies(bundle, true, [&](const v1::Reference& reference, const Dependency* dependency) {
+      if (dependency == nullptr || !status.ok()) return;
+      status = About(Describe(reference, bundle.dependencies), CheckJoints(*dependency, bundle.skeleton));
+    });
+    return status;
+  }
+  for (const v1::Character& character : bundle.composition->shot().characters()) {
+    const auto linked = bundle.dependencies.find(character.linked().digest());
+    if (linked == bundle.dependencies.end()) continue;
+    const auto track = std::make_shared<v1::Composition>();
+    *track->mutable_composite()->mutable_segments() = character.segments();
+    KEYREEL_RETURN_IF_ERROR(
+        About("character " + Quoted(character.name()),
+              CheckAllJoints({*linked->second->skeleton, nullptr, {}, track, bundle.dependencies})));
+  }
+  return status;
+}
+
 absl::Status CheckWithin(const std::string& which, double time, double length) {
   if (time <= length + kSameTime) return absl::OkStatus();
   return Invalid(which, " is at ", time, " s, past the end at ", length, " s. Move it or remove it.");
@@ -171,7 +192,8 @@ absl::StatusOr<Facts> Survey::Include(const v1::Reference& reference, Role role,
   if (role == Role::kSequence && !clip && part.type != v1::ASSET_TYPE_COMPOSITE) wanted = "a clip or a composite";
   if (role == Role::kMontage && !montage) wanted = "a montage";
   if (role == Role::kPlayable &&
-      (montage || part.type == v1::ASSET_TYPE_CHILD_MONTAGE || part.type == v1::ASSET_TYPE_ANIMATION_BLUEPRINT)) {
+      (montage || part.type == v1::ASSET_TYPE_CHILD_MONTAGE || part.type == v1::ASSET_TYPE_ANIMATION_BLUEPRINT ||
+       part.type == v1::ASSET_TYPE_SHOT)) {
     wanted = "a clip, composite, pose asset, blend space or aim offset";
   }
   if (!wanted.empty()) {
@@ -202,15 +224,30 @@ absl::Status Survey::AddTrack(const google::protobuf::RepeatedPtrField<v1::Segme
                               Facts& facts) {
   AdditiveAgreement agreement;
   double length = 0;
+  // How long the last segment plays after its own crossfade.
+  double alone = 0;
   for (const v1::Segment& segment : segments) {
     KEYREEL_ASSIGN_OR_RETURN(const Facts part, Include(segment.clip(), Role::kSequence, facts));
     KEYREEL_RETURN_IF_ERROR(agreement.Add(Describe(segment.clip(), dependencies_), part.additive));
-    length += segment.gap() + SpanOf(segment, part).length;
+    const double own = SpanOf(segment, part).length;
+    if (segment.crossfade() > std::min(alone, own) + kSameTime) {
+      return Invalid(Describe(segment.clip(), dependencies_), " fades in over ", segment.crossfade(),
+                     " s, but there is room for ", std::min(alone, own), " s. Shorten the crossfade.");
+    }
+    alone = own - segment.crossfade();
+    length += segment.gap() + alone;
   }
   if (length > kMaxSeconds) return Invalid("it would last ", length, " s. The most is ", kMaxSeconds, " s.");
   facts.length = std::max(facts.length, length);
   if (first) facts.additive = agreement.type();
   return absl::OkStatus();
+}
+
+absl::Status Survey::AddCharacter(const v1::Character& character, Facts& facts) {
+  KEYREEL_RETURN_IF_ERROR(About("linked", Include(character.linked(), Role::kClip, facts).status()));
+  KEYREEL_RETURN_IF_ERROR(AddTrack(character.segments(), true, facts));
+  if (facts.additive == v1::ADDITIVE_TYPE_NONE) return absl::OkStatus();
+  return Invalid("its clips are additive, and a shot has nothing to add them to. Give it plain clips.");
 }
 
 absl::Status Survey::AddChild(const v1::ChildMontage& child, Facts& facts) {
@@ -307,7 +344,11 @@ absl::StatusOr<Facts> Survey::Of(const v1::Composition& composition) {
     status = About("slot " + Quoted(slot.name()),
                    AddTrack(slot.segments(), &slot == &composition.montage().slots(0), facts));
   }
+  for (const v1::Character& character : composition.shot().characters()) {
+    if (status.ok()) status = About("character " + Quoted(character.name()), AddCharacter(character, facts));
+  }
   if (!status.ok()) return status;
+  facts.length = std::max(facts.length, composition.shot().min_length());
   return facts;
 }
 
@@ -317,11 +358,7 @@ absl::Status MissingDependency(const v1::Reference& reference) {
 }
 
 absl::Status ValidateUses(const Bundle& bundle) {
-  absl::Status status;
-  WalkDependencies(bundle, true, [&](const v1::Reference& reference, const Dependency* dependency) {
-    if (dependency == nullptr || !status.ok()) return;
-    status = About(Describe(reference, bundle.dependencies), CheckJoints(*dependency, bundle.skeleton));
-  });
+  const absl::Status status = CheckAllJoints(bundle);
   if (!status.ok() || !CheckComplete(bundle).ok()) return status;
   Survey survey(bundle.dependencies);
   if (bundle.clip) KEYREEL_RETURN_IF_ERROR(survey.Of(*bundle.clip).status());

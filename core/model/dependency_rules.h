@@ -52,6 +52,7 @@ class Survey {
 
   absl::StatusOr<Facts> Include(const v1::Reference& reference, Role role, Facts& user);
   absl::Status AddTrack(const google::protobuf::RepeatedPtrField<v1::Segment>& segments, bool first, Facts& facts);
+  absl::Status AddCharacter(const v1::Character& character, Facts& facts);
   absl::Status AddChild(const v1::ChildMontage& child, Facts& facts);
   absl::Status AddSamples(const v1::BlendSpace& space, bool aim, Facts& facts);
   absl::Status AddPoses(const v1::PoseAsset& asset, Facts& facts);
@@ -65,8 +66,8 @@ class Survey {
 
 absl::Status MissingDependency(const v1::Reference& reference);
 
-// For a bundle whose parts are valid on their own: the joints of the dependencies that it has fit its skeleton, and, if
-// it has them all, it uses each as it may.
+// For a bundle whose parts are valid on their own: the joints of the dependencies that it has fit its skeleton, or in a
+// shot their character's, and, if it has them all, it uses each as it may.
 absl::Status ValidateUses(const Bundle& bundle);
 
 // Refuses a reference to a temporary ID.

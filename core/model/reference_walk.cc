@@ -14,6 +14,7 @@ using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
 Use UseOf(const FieldDescriptor& field) {
+  if (field.containing_type() == v1::Prop::descriptor()) return Use::kRecord;
   if (field.containing_type() != v1::ClipSettings::descriptor()) return Use::kPlayback;
   if (field.number() == v1::ClipSettings::kPreviewPoseAssetFieldNumber) return Use::kPreview;
   return field.number() == v1::ClipSettings::kRetargetSourceAssetFieldNumber ? Use::kRecord : Use::kPlayback;

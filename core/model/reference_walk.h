@@ -19,7 +19,7 @@ enum class Use {
   kPlayback,
   // preview_pose_asset: it comes with the asset that holds it, but not with others that use that one.
   kPreview,
-  // retarget_source_asset: a record of where a saved pose came from, which is never fetched with it.
+  // retarget_source_asset, or a prop's mesh: a mesh or a skeleton, which is never fetched with it.
   kRecord,
 };
 

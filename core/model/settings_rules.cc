@@ -153,6 +153,11 @@ absl::Status ValidateSettings(const v1::SkeletonSettings& settings, const JointI
   for (const v1::JointRetargeting& mode : settings.retarget_modes()) {
     KEYREEL_RETURN_IF_ERROR(RequireJoint("retarget_modes", mode.name(), joints));
   }
+  for (const v1::Limb& limb : settings.limbs()) {
+    for (const std::string* joint : {&limb.upper(), &limb.lower(), &limb.end()}) {
+      KEYREEL_RETURN_IF_ERROR(RequireJoint("limb " + Quoted(limb.name()), *joint, joints));
+    }
+  }
   for (const v1::MirrorTable& table : settings.mirror_tables()) {
     absl::Status status = ValidatePairs(table.joints(), &joints);
     status.Update(ValidatePairs(table.curves(), nullptr));

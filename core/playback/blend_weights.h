@@ -28,6 +28,9 @@ class BlendWeights {
   // Does not allocate. `y` is ignored with one axis.
   Shares At(double x, double y) const;
 
+  // The samples at the corners of each. There are none if the samples are in a line.
+  const std::vector<std::array<int, 3>>& triangles() const { return triangles_; }
+
  private:
   struct Axis {
     double min = 0;

@@ -9,6 +9,7 @@
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "core/playback/blend_node.h"
+#include "core/playback/fading_track.h"
 #include "core/playback/graph_node.h"
 #include "keyreel/model/settings.h"
 
@@ -21,9 +22,9 @@ absl::StatusOr<size_t> FindSlot(const v1::Montage& montage, const std::string& n
     if (name.empty() || slot.name() == name) return names.size();
     names.insert(slot.name());
   }
-  return absl::NotFoundError(
-      absl::StrCat("there is no slot named ", Quoted(name), ". ",
-                   names.empty() ? "Only a montage has slots." : "It has " + ListNames(names) + "."));
+  return absl::NotFoundError(absl::StrCat(
+      "there is no slot named ", Quoted(name), ". ",
+      names.empty() ? "Only a montage has slots, and a shot characters." : "It has " + ListNames(names) + "."));
 }
 
 }  // namespace
@@ -51,7 +52,7 @@ absl::StatusOr<std::vector<TrackSegment>> Cast::SegmentsFor(const Segments& segm
   for (const v1::Segment& segment : segments) {
     KEYREEL_ASSIGN_OR_RETURN(const Facts facts, survey_.Of(segment.clip()));
     KEYREEL_ASSIGN_OR_RETURN(std::unique_ptr<Sequence> sequence, SequenceFor(Find(segment.clip())));
-    track.push_back({std::move(sequence), SpanOf(segment, facts), segment.loops(), segment.gap()});
+    track.push_back({std::move(sequence), SpanOf(segment, facts), segment.loops(), segment.gap(), segment.crossfade()});
   }
   return track;
 }
@@ -125,6 +126,12 @@ absl::StatusOr<std::unique_ptr<MontageNode>> Cast::NewMontage(const std::string&
 
 absl::StatusOr<std::unique_ptr<Node>> Cast::NewNode(const std::string& slot) {
   if (own_.composition && own_.composition->has_montage()) return NewMontage(slot);
+  if (own_.composition && own_.composition->has_shot()) {
+    const v1::Shot& shot = own_.composition->shot();
+    KEYREEL_ASSIGN_OR_RETURN(std::vector<TrackSegment> segments, SegmentsFor(shot.characters(0).segments()));
+    return std::make_unique<BlendNode>(own_.composition->settings(),
+                                       NewFadingTrack(std::move(segments), shot.min_length(), stage_));
+  }
   if (!slot.empty()) return FindSlot({}, slot).status();
   return NodeFor(own_);
 }

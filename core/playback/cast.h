@@ -19,7 +19,7 @@ namespace keyreel::playback {
 // What it builds needs only the stage. Call Stage::FitFrames before playing any of it.
 class Cast {
  public:
-  // `bundle` is valid, complete and no child montage, and outlives the cast.
+  // `bundle` is valid, complete and no child montage, and outlives the cast. A shot is as CharacterOf gives it.
   Cast(const Bundle& bundle, Stage& stage);
 
   // For the bundle itself. `slot` is the one that a montage shows, or empty for its first.

@@ -322,6 +322,13 @@ void GraphNode::Leave(const Cue& cue) {
   for (const SlottedMontage& montage : montages_) montage.node->Leave(cue);
 }
 
+double GraphNode::node_weight(absl::string_view name) const {
+  for (const Cell& cell : cells_) {
+    if (cell.spec->name() == name) return cell.active ? cell.weight : 0;
+  }
+  return 0;
+}
+
 void GraphNode::Evaluate(Form form, Frame& frame) {
   ReadParameters();
   Weigh();

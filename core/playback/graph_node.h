@@ -32,6 +32,10 @@ class GraphNode final : public Node {
 
   const std::vector<std::string>& machine_names() const { return machine_names_; }
   absl::string_view state(size_t machine) const { return cells_[machines_[machine]].machine->current_name(); }
+  double state_weight(size_t machine, size_t state) const {
+    return cells_[machines_[machine]].machine->weight(static_cast<int>(state));
+  }
+  double node_weight(absl::string_view name) const;
 
  private:
   void BuildCell(Cell& cell, const NameIndex& nodes, const NameIndex& parameters);

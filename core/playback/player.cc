@@ -26,8 +26,9 @@ using playback::Sane;
 // As far from 0 as a blend space's axis may reach.
 constexpr double kMaxParameter = 1e9;
 
-absl::StatusOr<Bundle> Playable(const Bundle& bundle) {
+absl::StatusOr<Bundle> Playable(const Bundle& bundle, const std::string& slot = "") {
   KEYREEL_RETURN_IF_ERROR(CheckComplete(bundle));
+  if (bundle.composition && bundle.composition->has_shot()) return CharacterOf(bundle, slot);
   return FlattenChildMontage(bundle);
 }
 
@@ -80,9 +81,9 @@ Player::~Player() = default;
 absl::StatusOr<Player> Player::Create(const Bundle& bundle) { return Create(bundle, Options()); }
 
 absl::StatusOr<Player> Player::Create(const Bundle& bundle, const Options& options) {
-  KEYREEL_ASSIGN_OR_RETURN(const Bundle playable, Playable(bundle));
+  KEYREEL_ASSIGN_OR_RETURN(const Bundle playable, Playable(bundle, options.slot));
   auto parts =
-      std::make_unique<Parts>(options.skeleton != nullptr ? *options.skeleton : bundle.skeleton, options.max_events);
+      std::make_unique<Parts>(options.skeleton != nullptr ? *options.skeleton : playable.skeleton, options.max_events);
   parts->settings = SettingsOf(playable);
   if (playable.clip) parts->events = playable.clip->events;
   if (playable.composition) parts->events = FromMessages(playable.composition->events());
@@ -205,5 +206,11 @@ const std::vector<std::string>& Player::machine_names() const {
 }
 
 absl::string_view Player::state(size_t machine) const { return parts_->graph->state(machine); }
+
+double Player::state_weight(size_t machine, size_t state) const { return parts_->graph->state_weight(machine, state); }
+
+double Player::node_weight(absl::string_view node) const {
+  return parts_->graph != nullptr ? parts_->graph->node_weight(node) : 0;
+}
 
 }  // namespace keyreel

@@ -170,7 +170,7 @@ std::vector<double> SegmentStarts(const std::vector<TrackSegment>& segments) {
   std::vector<double> starts;
   double end = 0;
   for (const TrackSegment& segment : segments) {
-    starts.push_back(end + segment.gap);
+    starts.push_back(end + segment.gap - segment.crossfade);
     end = starts.back() + segment.span.length;
   }
   return starts;

@@ -16,6 +16,8 @@ struct TrackSegment {
   uint32_t loops = 1;
   // The seconds before it in which nothing plays.
   double gap = 0;
+  // The seconds by which it overlaps the one before. Only a fading track has any.
+  double crossfade = 0;
 };
 
 // When each begins, after its gap.

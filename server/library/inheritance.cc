@@ -161,6 +161,9 @@ void InheritSkeletonSettings(v1::SkeletonSettings previous, Skeleton& skeleton, 
     lost += RemoveIf(*table.mutable_joints(),
                      [&](const auto& it) { return !joints.contains(it.name()) || !joints.contains(it.value()); });
   }
+  lost += RemoveIf(*previous.mutable_limbs(), [&](const auto& it) {
+    return !joints.contains(it.upper()) || !joints.contains(it.lower()) || !joints.contains(it.end());
+  });
   if (lost > 0) receipt.add_warnings(absl::StrCat("it lost ", Counted(lost, "setting"), " of joints that are gone."));
   reflection.ListFields(previous, &fields);
   for (const auto* field : fields) receipt.add_inherited(field->name());

@@ -88,8 +88,7 @@ std::vector<Pin> PinsOf(const VersionRow& row, const v1::Manifest& manifest) {
 absl::Status CheckType(const VersionRow& row, Use use) {
   const bool character = row.asset.type == v1::ASSET_TYPE_MESH || row.asset.type == v1::ASSET_TYPE_SKELETON;
   if (character == (use == Use::kRecord)) return absl::OkStatus();
-  return Invalid(use == Use::kRecord ? "retarget_source_asset: " : "", row.asset.name, " is ",
-                 TypeWords(row.asset.type),
+  return Invalid(row.asset.name, " is ", TypeWords(row.asset.type),
                  character ? ", which cannot be played. Refer to a clip." : ". Give a mesh or a skeleton.");
 }
 

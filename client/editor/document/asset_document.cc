@@ -4,6 +4,8 @@
 
 #include "absl/algorithm/container.h"
 #include "client/editor/document/text.h"
+#include "core/edit/skeleton_edits.h"
+#include "core/model/id.h"
 #include "core/platform/status.h"
 
 namespace keyreel::editor {
@@ -16,11 +18,28 @@ Selection StillThere(Selection selection, const Bundle& before, const Bundle& af
   };
   if (lacks(after.skeleton.joints, selection.joint)) selection.joint.clear();
   if (lacks(after.skeleton.sockets, selection.socket)) selection.socket.clear();
-  if (!before.clip || !after.clip) return {selection.joint, selection.socket};
+  if (!after.composition || FindPart(*after.composition, selection.part) == nullptr) selection.part.clear();
+  if (!before.clip || !after.clip)
+    return {.joint = selection.joint, .socket = selection.socket, .part = selection.part};
   if (selection.event && before.clip->events != after.clip->events) selection.event.reset();
   std::erase_if(selection.keys,
                 [&](const auto& it) { return FindTrack(*before.clip, it.first) != FindTrack(*after.clip, it.first); });
   return selection;
+}
+
+bool IsOneOfSeveral(const AssetDocument& document) {
+  const v1::ImportOptions& options = document.origin().provenance().import_options();
+  return document.clip() != nullptr && (options.has_clip() || options.has_clip_index());
+}
+
+// Whether the server gave a version more than was sent: a shared skeleton's sockets, or what a clip inherited.
+bool HasAdditions(const Bundle& sent, const Bundle& stored) {
+  if (!SameSocketsAndSettings(sent.skeleton, stored.skeleton)) return true;
+  return sent.clip && stored.clip &&
+         (sent.clip->events != stored.clip->events || sent.clip->curves.size() != stored.clip->curves.size() ||
+          sent.clip->layers.size() != stored.clip->layers.size() ||
+          sent.clip->attributes.size() != stored.clip->attributes.size() ||
+          sent.clip->settings.SerializeAsString() != stored.clip->settings.SerializeAsString());
 }
 
 }  // namespace
@@ -28,7 +47,14 @@ Selection StillThere(Selection selection, const Bundle& before, const Bundle& af
 QString AssetDocument::name() const {
   if (!is_open()) return {};
   if (origin().stored()) return Text(origin().info->name());
-  return origin().info ? Text(origin().info->id()) : QFileInfo(Text(origin().label)).fileName();
+  if (origin().info) return Text(origin().info->id());
+  return QFileInfo(Text(origin().label)).fileName() + (IsOneOfSeveral(*this) ? ": " + Text(clip()->name) : "");
+}
+
+QString AssetDocument::stem() const {
+  if (origin().stored()) return name().section('/', -1);
+  return Text(ToNameSegment(IsOneOfSeveral(*this) ? clip()->name
+                                                  : QFileInfo(Text(origin().label)).completeBaseName().toStdString()));
 }
 
 void AssetDocument::Open(DocumentState state) {
@@ -55,6 +81,8 @@ absl::Status AssetDocument::EditBundle(const QString& label, Bundle bundle, cons
   KEYREEL_RETURN_IF_ERROR(Validate(bundle));
   DocumentState next = state();
   next.bundle = Share(std::move(bundle));
+  const JointIndex joints = next.pose.empty() ? JointIndex() : IndexJoints(next.bundle->skeleton);
+  std::erase_if(next.pose, [&](const auto& it) { return !joints.contains(it.first); });
   Commit(label, std::move(next), selection);
   return absl::OkStatus();
 }
@@ -98,15 +126,20 @@ void AssetDocument::Redo() {
 }
 
 void AssetDocument::MarkPublished(const DocumentState& sent, Asset stored) {
-  Origin published = OriginOf(std::move(stored));
-  // Edits that were made meanwhile lack whatever the server added, so they stay edits of what was sent.
-  const bool untouched = state().bundle == sent.bundle && !in_gesture();
-  if (!untouched) published.base = sent.bundle;
-  *sent.origin = published;
+  const auto published = std::make_shared<Origin>(OriginOf(std::move(stored)));
+  // Other steps lack whatever the server added, and that must not be taken for their having removed it.
+  const bool additions = HasAdditions(*sent.bundle, *published->base);
+  *sent.origin = *published;
+  if (additions) {
+    sent.origin->base = sent.bundle;
+    sent.origin->base_lacks_additions = true;
+  }
   if (state().origin != sent.origin) return;
   const BundlePtr before = state().bundle;
   for (HistoryStep& step : steps_) {
-    if (step.state.bundle == sent.bundle) step.state.bundle = published.base;
+    if (step.state.bundle != sent.bundle || step.state.origin != sent.origin) continue;
+    step.state.bundle = published->base;
+    if (additions) step.state.origin = published;
   }
   Announce(*before);
 }

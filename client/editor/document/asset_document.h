@@ -6,17 +6,21 @@
 #include <vector>
 
 #include "client/editor/document/state.h"
+#include "core/edit/composition_edits.h"
 #include "core/edit/key_sets.h"
+#include "keyreel/edit/control_rig.h"
 
 namespace keyreel::editor {
 
-// What Details shows: the keys, or else the event, the socket or the joint.
+// What Details shows: the keys, or else the event, the socket, the joint or the part.
 struct Selection {
   std::string joint;
   std::string socket;
   // Its place in Clip::events.
   std::optional<size_t> event;
   KeySet keys;
+  // Of a composed asset.
+  PartPath part;
 
   bool operator==(const Selection&) const = default;
 };
@@ -34,8 +38,13 @@ class AssetDocument : public QObject {
   const Origin& origin() const { return *state().origin; }
   // Null unless a clip is open.
   const Clip* clip() const { return is_open() && bundle().clip ? &*bundle().clip : nullptr; }
+  // Null unless a composed asset is open.
+  const v1::Composition* composition() const { return is_open() ? bundle().composition.get() : nullptr; }
+  bool rigged() const { return clip() != nullptr && IsRigged(skeleton()); }
   // The asset's name or the file's, for people to read.
   QString name() const;
+  // What a file or an asset that is made from it may be called.
+  QString stem() const;
   bool edited() const { return is_open() && state().bundle != origin().base; }
 
   // Forgets the history.

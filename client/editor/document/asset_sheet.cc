@@ -1,21 +1,16 @@
 #include <nlohmann/json.hpp>
 
+#include "client/editor/document/composing.h"
 #include "client/editor/document/sheets.h"
 #include "client/editor/document/text.h"
-#include "client/workflow/source.h"
 #include "core/formats/import_options.h"
 #include "core/formats/json/properties.h"
-#include "core/model/reference_walk.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
-#include "keyreel/model/references.h"
 #include "keyreel/model/settings.h"
-#include "keyreel/v1/composition.pb.h"
 
 namespace keyreel::editor {
 namespace {
-
-using google::protobuf::Message;
 
 // A group starts at the property with this label, and runs up to the next group.
 struct Heading {
@@ -37,22 +32,6 @@ Properties InGroups(const Properties& properties, const std::vector<Heading>& he
 }
 
 void Append(Properties more, Properties& to) { std::move(more.begin(), more.end(), std::back_inserter(to)); }
-
-// A reference that has only an ID needs the server.
-absl::Status Apply(Workspace& workspace, const QString& label, Bundle bundle) {
-  const std::vector<FoundReference> references = FindReferences(bundle);
-  if (std::all_of(references.begin(), references.end(),
-                  [](const FoundReference& it) { return !it.reference->digest().empty(); })) {
-    DropUnusedDependencies(bundle);
-    return workspace.document.EditBundle(label, std::move(bundle));
-  }
-  workspace.EditLater(label, [bundle](Session& session, const Bundle& /*before*/) -> absl::StatusOr<Bundle> {
-    Bundle linked = bundle;
-    KEYREEL_RETURN_IF_ERROR(Link(session, linked));
-    return linked;
-  });
-  return absl::OkStatus();
-}
 
 Property Identity(const AssetDocument& document) {
   const Origin& origin = document.origin();
@@ -136,7 +115,7 @@ Properties ClipSettings(Workspace& workspace) {
     bundle.clip->settings = settings;
     // Linking saves the new one's.
     if (new_source) bundle.clip->settings.clear_retarget_source_asset_reference_pose();
-    return Apply(workspace, label, std::move(bundle));
+    return EditAndLink(workspace, label, std::move(bundle));
   });
   return InGroups(Reflect(document.clip()->settings, commit, HintsFor(document.bundle())),
                   {{"Loop", "Playback"},
@@ -147,16 +126,6 @@ Properties ClipSettings(Workspace& workspace) {
                    {"Asset User Data", "User Data"},
                    {"Platform Target Frame Rate", "Compression"}},
                   false);
-}
-
-Property CompositionSettings(Workspace& workspace) {
-  const auto commit = As<v1::Composition>([&workspace](const QString& label, const v1::Composition& composition) {
-    Bundle bundle = workspace.document.bundle();
-    bundle.composition = std::make_shared<v1::Composition>(composition);
-    return Apply(workspace, label, std::move(bundle));
-  });
-  const Bundle& bundle = workspace.document.bundle();
-  return Group("Composition", Reflect(*bundle.composition, commit, HintsFor(bundle)));
 }
 
 Property SkeletonSettings(AssetDocument& document, bool folded) {
@@ -218,6 +187,9 @@ std::shared_ptr<const ReflectionHints> HintsFor(const Bundle& bundle) {
                                                             {"keyreel.v1.ClipSettings.retarget_source", poses},
                                                             {"keyreel.v1.JointRetargeting.name", joints},
                                                             {"keyreel.v1.JointTransform.joint", joints},
+                                                            {"keyreel.v1.Limb.upper", joints},
+                                                            {"keyreel.v1.Limb.lower", joints},
+                                                            {"keyreel.v1.Limb.end", joints},
                                                             {"keyreel.v1.Socket.joint", joints}},
                                                            bundle.dependencies});
 }
@@ -252,7 +224,7 @@ Properties AssetSheet(Workspace& workspace) {
     sheet.push_back(ClipData(document));
     Append(ClipSettings(workspace), sheet);
   }
-  if (bundle.composition) sheet.push_back(CompositionSettings(workspace));
+  if (bundle.composition) Append(CompositionSheet(workspace), sheet);
   if (bundle.mesh) sheet.push_back(MeshData(document, type == v1::ASSET_TYPE_MESH));
   sheet.push_back(SkeletonSettings(document, type != v1::ASSET_TYPE_SKELETON));
   if (!bundle.composition) sheet.push_back(ImportSettings(document));

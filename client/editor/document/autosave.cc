@@ -94,6 +94,7 @@ class Autosave::Folder {
                       {"work", files[work.state.bundle]},
                       {"first_upload", Encode(work.origin.first_upload)},
                       {"mesh_is_borrowed", work.origin.mesh_is_borrowed},
+                      {"base_lacks_additions", work.origin.base_lacks_additions},
                       {"import", Encode(work.state.import)},
                       {"pose", pose}};
     if (work.origin.info) index["info"] = Encode(*work.origin.info);
@@ -181,7 +182,8 @@ absl::StatusOr<DocumentState> RecoverWork(const QString& folder) {
     return absl::UnimplementedError(path + ": a newer Keyreel saved it. Recover it with that one.");
   }
   Origin origin{.label = index["label"].toString().toStdString(),
-                .mesh_is_borrowed = index["mesh_is_borrowed"].toBool()};
+                .mesh_is_borrowed = index["mesh_is_borrowed"].toBool(),
+                .base_lacks_additions = index["base_lacks_additions"].toBool()};
   DocumentState state;
   bool whole = index["format"].toInt() == kFormat && Decode(index["first_upload"], origin.first_upload) &&
                Decode(index["import"], state.import) &&

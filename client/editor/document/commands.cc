@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/algorithm/container.h"
+#include "client/editor/document/composing.h"
 #include "core/platform/status.h"
 
 namespace keyreel::editor {
@@ -20,6 +21,12 @@ Clipboard clipboard;
 
 absl::Status KeyCurrentPose(Workspace& workspace) {
   AssetDocument& document = workspace.document;
+  const StandIns& shown = workspace.stage.stand_ins();
+  if (shown.animation.bundle || shown.base.bundle || workspace.stage.comparison()) {
+    return Invalid(
+        "The viewport is not showing this clip by itself. End the comparison, or reset the preview's animation and "
+        "base.");
+  }
   PoseOffsets pose = document.state().pose;
   if (pose.empty() && !document.selection().joint.empty()) pose[document.selection().joint] = {};
   if (pose.empty()) return Invalid("There is nothing to key. Select a joint, and pose it in the viewport.");
@@ -77,7 +84,16 @@ absl::Status DeleteSelection(AssetDocument& document) {
     return document.EditKeys("Delete Keys", DeleteKeys(*document.clip(), document.skeleton(), selection.keys));
   }
   if (selection.event) return document.EditClip("Delete Event", RemoveEvents(*document.clip(), {*selection.event}));
-  if (selection.socket.empty()) return Invalid("There is nothing to delete. Select keys, an event or a socket.");
+  if (!selection.part.empty()) {
+    absl::Status status = EditComposition(
+        document, "Delete", [&](v1::Composition& composition, const Dependencies& known) -> absl::StatusOr<PartPath> {
+          KEYREEL_RETURN_IF_ERROR(RemovePart(selection.part, known, composition));
+          return PartPath();
+        });
+    if (status.ok()) document.Select({});
+    return status;
+  }
+  if (selection.socket.empty()) return Invalid("There is nothing to delete. Select it first.");
   Bundle bundle = document.bundle();
   std::erase_if(bundle.skeleton.sockets, [&](const Socket& it) { return it.name == selection.socket; });
   return document.EditBundle("Delete Socket", std::move(bundle));

@@ -21,7 +21,7 @@ absl::Status PutEvent(AssetDocument& document, const QString& label, const Clip&
 absl::Status AddSocket(AssetDocument& document);
 absl::Status ChangeSocket(AssetDocument& document, const std::string& name, const Socket& socket);
 
-// The keys, or else the event or the socket.
+// The keys, or else the event, the part or the socket.
 absl::Status DeleteSelection(AssetDocument& document);
 void SelectAllKeys(AssetDocument& document);
 

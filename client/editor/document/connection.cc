@@ -41,6 +41,8 @@ void Connection::Watch(const std::stop_token& stop, ClientOptions options) {
       if (stop.stop_requested()) return;
       SetState(status.ok() ? State::kOnline : State::kOffline, Text(status.message()));
       if (status.ok()) Q_EMIT LibraryChanged();
+      // It was another editor's, which has quit.
+      if (!status.ok() && options_->server == borrowed_) StartLocal();
     });
     return true;
   };
@@ -80,6 +82,7 @@ void Connection::StartLocalAt(const QString& address) {
   if (!program.ok()) return SetState(State::kNone, Text(program.status().message()));
   watcher_ = {};
   options_.reset();
+  borrowed_.clear();
   client_.reset();
   SetState(State::kStarting);
   local_.disconnect();
@@ -99,7 +102,10 @@ void Connection::StartLocalAt(const QString& address) {
     const QString said = QString::fromUtf8(local_.readAllStandardError()).trimmed().section('\n', -1);
     const QString running = QSettings().value(kLocalAddress).toString();
     // Another editor has the library open, and its server will do for both.
-    if (said.contains("another keyreel-server") && !running.isEmpty()) return ConnectTo(running);
+    if (said.contains("another keyreel-server") && !running.isEmpty()) {
+      borrowed_ = running.toStdString();
+      return ConnectTo(running);
+    }
     if (address != kAnyPort) return StartLocalAt(kAnyPort);
     SetState(State::kNone, "The local server did not start: " + (said.isEmpty() ? local_.errorString() : said));
   };

@@ -48,6 +48,8 @@ class Connection : public QObject {
   std::optional<ClientOptions> options_;
   std::optional<Client> client_;
   QProcess local_;
+  // The address of the local server, if another editor is running it.
+  std::string borrowed_;
   std::jthread watcher_;
 };
 

@@ -60,14 +60,25 @@ absl::StatusOr<DocumentState> NewClip(Session& session, const std::string& chara
   return StateOf(std::move(origin));
 }
 
+absl::StatusOr<v1::VersionInfo> DescribeNewest(Session& session, const v1::VersionInfo& opened) {
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
+  KEYREEL_ASSIGN_OR_RETURN(v1::VersionInfo newest, client.Describe(Unpinned(opened.id()), session.WithProgress({})));
+  if (newest.store() != opened.store()) return Invalid(opened.name(), " is from another library. Connect to that one.");
+  return newest;
+}
+
 absl::StatusOr<Asset> ReimportAsset(Session& session, const v1::VersionInfo& info, const std::string& file,
                                     const v1::ImportOptions& options) {
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   const std::string asset = Unpinned(info.id());
-  KEYREEL_ASSIGN_OR_RETURN(const Asset newest, client.Get(asset, {.mesh = false, .call = session.WithProgress(asset)}));
-  if (newest.info.store() != info.store()) {
-    return absl::FailedPreconditionError(info.name() + " was opened from another library. Open it again first.");
+  KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo head, DescribeNewest(session, info));
+  if (head.id() != info.id()) {
+    return Invalid(info.name(), " is at version ", head.version(), " (", head.provenance().author(),
+                   "), but this is version ", info.version(),
+                   ". Publish your edits or use File > Load Newest Version, and then reimport.");
   }
+  KEYREEL_ASSIGN_OR_RETURN(const Asset newest,
+                           client.Get(head.id(), {.mesh = false, .call = session.WithProgress(asset)}));
   KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadReimport(session, newest, file, options));
   UploadOptions upload{.base = newest.info.id(), .reimport = true, .call = session.WithProgress(asset)};
   KEYREEL_RETURN_IF_ERROR(DescribeImport(source, options, newest.info.provenance().source_kept(), upload));

@@ -16,6 +16,9 @@ absl::StatusOr<std::vector<DocumentState>> OpenSource(Session& session, const st
 // A clip with no keys, on the skeleton and mesh of a file or an ID, or of the built-in rig r6 or r15.
 absl::StatusOr<DocumentState> NewClip(Session& session, const std::string& character, int frames, FrameRate rate);
 
+// The newest version of the asset that `opened` is one of. It is an error if the server now has another library.
+absl::StatusOr<v1::VersionInfo> DescribeNewest(Session& session, const v1::VersionInfo& opened);
+
 // Repeats a stored asset's import as a new version, as keyreel reimport does, and gives that version.
 absl::StatusOr<Asset> ReimportAsset(Session& session, const v1::VersionInfo& info, const std::string& file,
                                     const v1::ImportOptions& options);

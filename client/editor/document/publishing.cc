@@ -49,7 +49,9 @@ class Publisher {
       KEYREEL_ASSIGN_OR_RETURN(Asset newer, client_.Get(head_->id(), {.call = call_}));
       return PublishResult{PublishResult::Kind::kBehind, std::move(newer)};
     }
-    KEYREEL_RETURN_IF_ERROR(UploadEdit(*state_.bundle));
+    // Neither half is stored if the skeleton's would be refused.
+    if (EditsSkeleton()) KEYREEL_RETURN_IF_ERROR(UploadSkeletonEdits(true));
+    KEYREEL_RETURN_IF_ERROR(origin_.base_lacks_additions ? UploadEditOverHead() : UploadEdit(*state_.bundle));
     return Finish();
   }
 
@@ -103,14 +105,20 @@ class Publisher {
     const bool was_there = head_.has_value();
     KEYREEL_RETURN_IF_ERROR(Upload(std::move(imported), options, edited ? "Imported" : request_.message));
     if (!edited || head_->type() == v1::ASSET_TYPE_SKELETON) return absl::OkStatus();
-    if (!was_there || !state_.bundle->clip) return UploadEdit(*state_.bundle);
-    // The import may have inherited events and settings, which the edits know nothing of.
+    return was_there ? UploadEditOverHead() : UploadEdit(*state_.bundle);
+  }
+
+  // For a head that has inherited events and settings, which the edits know nothing of.
+  absl::Status UploadEditOverHead() {
+    if (!state_.bundle->clip) return UploadEdit(*state_.bundle);
     KEYREEL_ASSIGN_OR_RETURN(const Asset stored, client_.Get(head_->id(), {.call = call_}));
     KEYREEL_ASSIGN_OR_RETURN(Rebased both, Rebase(session_, state_, stored.bundle, {.ours = {"all"}}));
     return UploadEdit(std::move(both.bundle));
   }
 
-  absl::Status UploadSkeletonEdits() {
+  bool EditsSkeleton() const { return !SameSocketsAndSettings(origin_.base->skeleton, state_.bundle->skeleton); }
+
+  absl::Status UploadSkeletonEdits(bool dry_run) {
     const bool is_skeleton = head_->type() == v1::ASSET_TYPE_SKELETON;
     const std::string id = Unpinned(is_skeleton ? head_->id() : head_->skeleton());
     KEYREEL_ASSIGN_OR_RETURN(Asset newest, client_.Get(id, {.call = call_}));
@@ -120,9 +128,11 @@ class Publisher {
     UploadOptions options = AsEditOf(newest.info);
     // A socket that was removed would otherwise be inherited.
     options.replace = true;
+    options.dry_run = dry_run;
     options.call = call_;
     options.provenance.set_message(request_.message);
     KEYREEL_ASSIGN_OR_RETURN(const v1::Receipt receipt, client_.Upload(newest.bundle, id, options));
+    if (dry_run) return absl::OkStatus();
     session_.WarnAll(warnings, newest.info.name());
     const v1::VersionInfo& info = Record(receipt);
     if (is_skeleton) {
@@ -134,8 +144,10 @@ class Publisher {
   }
 
   absl::StatusOr<PublishResult> Finish() {
-    if (!SameSocketsAndSettings(origin_.base->skeleton, state_.bundle->skeleton)) {
-      KEYREEL_RETURN_IF_ERROR(UploadSkeletonEdits());
+    if (const absl::Status status = EditsSkeleton() ? UploadSkeletonEdits(false) : absl::OkStatus(); !status.ok()) {
+      return changed_
+                 ? About(VersionName(*head_).toStdString() + " was stored, but not the changes to its skeleton", status)
+                 : status;
     }
     // It is stored, whether or not it can be fetched.
     Asset stored = client_.Get(head_->id(), {.call = call_}).value_or(Asset{*head_, *state_.bundle});

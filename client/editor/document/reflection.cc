@@ -59,6 +59,7 @@ const FieldDescriptor* NameField(const google::protobuf::Descriptor& type) {
 }
 
 v1::AssetType WantedType(const FieldDescriptor& field) {
+  if (field.name() == "mesh") return v1::ASSET_TYPE_MESH;
   if (field.name() == "preview_pose_asset") return v1::ASSET_TYPE_POSE_ASSET;
   return field.name() == "ref_pose_seq" ? v1::ASSET_TYPE_CLIP : v1::ASSET_TYPE_UNSPECIFIED;
 }
@@ -208,13 +209,19 @@ class Field {
     reflection().RemoveLast(&message, field_);
   }
 
-  // The new entry has to be valid at once, so it gets a name that is free and a number that is not 0.
+  // The new entry has to be valid at once, so it gets a name that is free, the first of any choices, and a number that
+  // is not 0.
   void Add(Message& message) const {
     Message& entry = *reflection().AddMessage(&message, field_);
     const google::protobuf::Reflection& fields = *entry.GetReflection();
     const FieldDescriptor* value = PairValue(entry.GetDescriptor());
     const bool by_platform = value != nullptr && value->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE;
     if (by_platform) fields.SetDouble(&entry, value, absl::EndsWith(field_->name(), "frame_rate") ? 30 : 1);
+    for (int index = 0; index < entry.GetDescriptor()->field_count(); ++index) {
+      const FieldDescriptor* field = entry.GetDescriptor()->field(index);
+      const auto offered = hints_->choices.find(field->full_name());
+      if (offered != hints_->choices.end()) fields.SetString(&entry, field, offered->second.value(0).toStdString());
+    }
     const FieldDescriptor* name = NameField(*entry.GetDescriptor());
     if (name == nullptr) return;
     std::set<QString> taken;

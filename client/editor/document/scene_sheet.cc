@@ -17,26 +17,12 @@ absl::Status CheckType(const std::string& id, const Bundle& bundle, v1::AssetTyp
 
 Property StandInProperty(Workspace& workspace, const QString& label, const QString& help, StandIn StandIns::*which,
                          v1::AssetType type) {
-  const auto use = [&workspace, which](StandIn stand_in) {
-    StandIns all = workspace.stage.stand_ins();
-    all.*which = std::move(stand_in);
-    return workspace.stage.SetStandIns(std::move(all));
-  };
-  const auto set = [&workspace, use, type](const QString& text) {
-    if (text.isEmpty()) return use({});
-    workspace.Run(
-        "Fetching " + text,
-        [id = text.toStdString(), type](Session& session) -> absl::StatusOr<StandIn> {
-          KEYREEL_ASSIGN_OR_RETURN(LoadedBundle loaded, LoadBundle(session, id));
-          KEYREEL_RETURN_IF_ERROR(CheckType(id, loaded.bundle, type));
-          return StandIn{loaded.info ? VersionName(*loaded.info) : Text(id), Share(std::move(loaded.bundle))};
-        },
-        [&workspace, use](const StandIn& found) { workspace.Report(About(found.name.toStdString(), use(found))); });
-    return absl::OkStatus();
+  const auto set = [&workspace, which, type](const QString& text) {
+    return ChooseStandIn(workspace, which, type, text);
   };
   const StandIn& now = workspace.stage.stand_ins().*which;
   Property property{label, now.name, help, Property::Kind::kAsset, set, {}, type};
-  if (now.bundle) property.press = [use] { return use({}); };
+  if (now.bundle) property.press = [set] { return set({}); };
   return property;
 }
 
@@ -59,6 +45,24 @@ Property Dial(Stage& stage, const QString& label, const QString& help, double Lo
 }
 
 }  // namespace
+
+absl::Status ChooseStandIn(Workspace& workspace, StandIn StandIns::*which, v1::AssetType type, const QString& source) {
+  const auto use = [&workspace, which](StandIn stand_in) {
+    StandIns all = workspace.stage.stand_ins();
+    all.*which = std::move(stand_in);
+    return workspace.stage.SetStandIns(std::move(all));
+  };
+  if (source.isEmpty()) return use({});
+  workspace.Run(
+      "Fetching " + source,
+      [id = source.toStdString(), type](Session& session) -> absl::StatusOr<StandIn> {
+        KEYREEL_ASSIGN_OR_RETURN(LoadedBundle loaded, LoadBundle(session, id));
+        KEYREEL_RETURN_IF_ERROR(CheckType(id, loaded.bundle, type));
+        return StandIn{loaded.info ? VersionName(*loaded.info) : Text(id), Share(std::move(loaded.bundle))};
+      },
+      [&workspace, use](const StandIn& found) { workspace.Report(About(found.name.toStdString(), use(found))); });
+  return absl::OkStatus();
+}
 
 Properties SceneSheet(Workspace& workspace) {
   Stage& stage = workspace.stage;
@@ -93,7 +97,9 @@ Properties SceneSheet(Workspace& workspace) {
                                                  &StandIns::mesh, v1::ASSET_TYPE_MESH),
                                  StandInProperty(workspace, "Pose Asset",
                                                  "Its poses are driven by the clip's curves of the same names.",
-                                                 &StandIns::pose_asset, v1::ASSET_TYPE_POSE_ASSET)}));
+                                                 &StandIns::pose_asset, v1::ASSET_TYPE_POSE_ASSET),
+                                 StandInProperty(workspace, "Base", "What an additive or an aim offset is played over.",
+                                                 &StandIns::base, v1::ASSET_TYPE_UNSPECIFIED)}));
   return sheet;
 }
 

@@ -169,7 +169,7 @@ Properties SelectionSheet(Workspace& workspace) {
   for (const Joint& joint : document.skeleton().joints) {
     if (joint.name == selection.joint) return JointSheet(workspace, joint);
   }
-  return {};
+  return selection.part.empty() ? Properties() : PartSheet(workspace, selection.part);
 }
 
 }  // namespace keyreel::editor

@@ -13,6 +13,13 @@ Properties AssetSheet(Workspace& workspace);
 // The selected keys, event, socket or joint.
 Properties SelectionSheet(Workspace& workspace);
 
+// One part of a composed asset, which is there; and the whole of it.
+Properties PartSheet(Workspace& workspace, const PartPath& path);
+Properties CompositionSheet(Workspace& workspace);
+
+// Fetches `source`, and shows it in place of that part of the document. An empty one takes it away.
+absl::Status ChooseStandIn(Workspace& workspace, StandIn StandIns::*which, v1::AssetType type, const QString& source);
+
 // The preview scene.
 Properties SceneSheet(Workspace& workspace);
 

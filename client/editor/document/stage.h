@@ -24,6 +24,7 @@ struct StandIns {
   StandIn animation;
   StandIn mesh;
   StandIn pose_asset;
+  StandIn base;
 };
 
 struct Comparison {
@@ -31,7 +32,8 @@ struct Comparison {
   QString second_name;
   BundlePtr first;
   BundlePtr second;
-  v1::Difference difference;
+  // Only between versions.
+  std::optional<v1::Difference> difference;
   bool overlaid = false;
 };
 
@@ -66,6 +68,18 @@ class Stage : public QObject {
   // Multiplies the asset's own rate scale.
   void set_speed(double speed) { speed_ = speed; }
 
+  // An axis, a pose's weight or a blueprint's parameter. It lasts through edits, and is never stored.
+  void SetParameter(const std::string& name, double value);
+  // Null unless a composed asset is shown by itself. Whoever moves it must then call FollowLive.
+  Player* live() const { return performer_ && !comparison_ ? performer_->live() : nullptr; }
+  void FollowLive();
+
+  // The slot of a montage that is shown. Empty for its first.
+  const std::string& slot() const { return slot_; }
+
+  const Wardrobe& wardrobe() const { return wardrobe_; }
+  void Dress(const std::string& id, BundlePtr look);
+
   const Look& look() const { return look_; }
   void SetLook(const Look& look);
 
@@ -80,6 +94,7 @@ class Stage : public QObject {
  Q_SIGNALS:
   void TimeChanged();
   void PlayingChanged();
+  void ParameterChanged();
   // The performers or the look did.
   void SceneChanged();
   void Failed(const QString& why);
@@ -87,6 +102,7 @@ class Stage : public QObject {
  private:
   void FollowDocument();
   absl::Status Cast(const StandIns& stand_ins, const std::optional<Comparison>& comparison);
+  std::string SelectedSlot() const;
   void Tick();
 
   const AssetDocument& document_;
@@ -95,6 +111,8 @@ class Stage : public QObject {
   std::shared_ptr<Performer> rival_;
   StandIns stand_ins_;
   std::optional<Comparison> comparison_;
+  Wardrobe wardrobe_;
+  std::string slot_;
   Look look_;
   double time_ = 0;
   double speed_ = 1;

@@ -26,6 +26,8 @@ struct Origin {
   v1::Publish first_upload;
   // The mesh is that skeleton's, and is not to be uploaded.
   bool mesh_is_borrowed = false;
+  // That version has more than `base`, which the server added. Publishing keeps it.
+  bool base_lacks_additions = false;
 
   bool stored() const { return info && !info->name().empty(); }
   const v1::Provenance& provenance() const { return stored() ? info->provenance() : first_upload.provenance(); }

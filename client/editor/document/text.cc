@@ -1,5 +1,6 @@
 #include "client/editor/document/text.h"
 
+#include <QRegularExpression>
 #include <QStringList>
 
 #include "absl/time/clock.h"
@@ -10,6 +11,16 @@ namespace keyreel::editor {
 
 QString Escaped(const QString& plain) {
   return plain.isEmpty() ? plain : "<qt>" + plain.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+QString WithoutFlags(QString message) {
+  for (int index = 0; index < v1::ImportOptions::descriptor()->field_count(); ++index) {
+    const std::string& name = v1::ImportOptions::descriptor()->field(index)->name();
+    message.replace(QRegularExpression(" --" + Text(name).replace('_', '-') + "(?![-\\w])"),
+                    " Import Settings > " + Title(name));
+  }
+  return message.replace(QRegularExpression("keyreel login[^.]*?--certificate( FILE)?"),
+                         "File > Server and its certificate");
 }
 
 QString Title(absl::string_view name) {

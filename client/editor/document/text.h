@@ -16,6 +16,9 @@ inline QString Text(absl::string_view text) {
 // Rich text that shows `plain` as it is. Qt takes any tooltip that looks like HTML for HTML.
 QString Escaped(const QString& plain);
 
+// A message that the command line shares, with the names that the editor has for what its flags do.
+QString WithoutFlags(QString message);
+
 // "Rate Scale" for rate_scale.
 QString Title(absl::string_view name);
 

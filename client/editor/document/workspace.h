@@ -5,10 +5,20 @@
 #include <utility>
 
 #include "client/editor/document/asset_document.h"
+#include "client/editor/document/dresser.h"
 #include "client/editor/document/jobs.h"
 #include "client/editor/document/stage.h"
 
 namespace keyreel::editor {
+
+// A clip that was refused for its joints, and what it would have to be retargeted to.
+struct RetargetOffer {
+  QString clip;
+  BundlePtr character;
+  // Empty if that is not stored.
+  std::string skeleton_id;
+  QString reason;
+};
 
 // All that one window's panels share.
 class Workspace : public QObject {
@@ -49,6 +59,7 @@ class Workspace : public QObject {
   AssetDocument document;
   Stage stage{document};
   Jobs jobs{connection};
+  Dresser dresser{connection, document, stage};
   // The key layer that Key writes to, or empty for the clip's own tracks.
   std::string key_layer;
 
@@ -58,6 +69,7 @@ class Workspace : public QObject {
   void Started();
   // A panel wants a file or an ID opened.
   void OpenWanted(const QString& source, bool in_new_window);
+  void RetargetOffered(const keyreel::editor::RetargetOffer& offer);
 
  private:
   QString activity_;

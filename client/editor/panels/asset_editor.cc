@@ -4,6 +4,7 @@
 #include <QSplitter>
 
 #include "client/editor/document/text.h"
+#include "client/editor/panels/composed/pages.h"
 #include "client/editor/panels/form.h"
 #include "client/editor/panels/theme.h"
 #include "client/editor/panels/timeline/lane_menu.h"
@@ -12,6 +13,7 @@
 namespace keyreel::editor {
 namespace {
 
+enum Page { kKeys, kTracks, kBlend, kPoses, kGraph };
 constexpr char kFirstLayer[] = "Additive";
 
 }  // namespace
@@ -33,9 +35,13 @@ AssetEditor::AssetEditor(Workspace& workspace)
   splitter->addWidget(views_);
   splitter->setStretchFactor(1, 1);
   splitter->setSizes({190, 500});
-  Stack(*this, {MakeControls(), splitter});
+  for (QWidget* page : {static_cast<QWidget*>(splitter), MakeTracksPage(workspace, zoomed_), MakeBlendPage(workspace),
+                        MakePosePage(workspace), MakeBlueprintPage(workspace)}) {
+    pages_->addWidget(page);
+  }
+  Stack(*this, {MakeControls(), MakePinNotice(workspace), pages_});
 
-  tracks_->on_change = [this] { view().update(); };
+  tracks_->on_change = [this] { views_->currentWidget()->update(); };
   connect(filter, &QLineEdit::textChanged, tracks_, &TrackList::SetFilter);
   connect(tracks_, &QWidget::customContextMenuRequested, this, [this](QPoint at) {
     if (workspace_.document.clip() == nullptr) return;
@@ -49,8 +55,28 @@ AssetEditor::AssetEditor(Workspace& workspace)
     const bool corrects = clip != nullptr && !clip->tracks.empty();
     workspace_.key_layer = !corrects ? "" : clip->layers.empty() ? kFirstLayer : clip->layers.back().name;
   });
-  connect(&workspace.document, &AssetDocument::Changed, this, &AssetEditor::ListLayers);
+  connect(&workspace.document, &AssetDocument::Changed, this, &AssetEditor::FollowDocument);
+  FollowDocument();
+}
+
+void AssetEditor::FollowDocument() {
+  const v1::Composition* asset = workspace_.document.composition();
+  const Page page = asset == nullptr                                      ? kKeys
+                    : asset->has_blueprint()                              ? kGraph
+                    : asset->has_pose_asset()                             ? kPoses
+                    : asset->has_blend_space() || asset->has_aim_offset() ? kBlend
+                                                                          : kTracks;
+  pages_->setCurrentIndex(page);
+  for (QAction* action : key_actions_) action->setVisible(page == kKeys);
+  for (QAction* action : zoom_actions_) action->setVisible(page == kKeys || page == kTracks);
+  key_actions_.front()->setEnabled(workspace_.document.clip() != nullptr);
   ListLayers();
+}
+
+void AssetEditor::Zoom(const std::function<void(TimeView&)>& zoom) const {
+  for (QWidget* widget : pages_->currentWidget()->findChildren<QWidget*>()) {
+    if (auto* view = dynamic_cast<TimeView*>(widget); view != nullptr && view->isVisible()) zoom(*view);
+  }
 }
 
 QToolBar* AssetEditor::MakeControls() {
@@ -60,9 +86,6 @@ QToolBar* AssetEditor::MakeControls() {
   QMenu* add = AddMenuButton(*strip, {"Add", "plus-lg", {}, "Add a notify, a marker, a curve or a layer"});
   AddCreationActions(*add, this, workspace_,
                      [this] { return workspace_.stage.NearestFrameTime(workspace_.stage.time()); });
-  add->setEnabled(false);
-  connect(&workspace_.document, &AssetDocument::Changed, this,
-          [this, add] { add->setEnabled(workspace_.document.clip() != nullptr); });
   layers_->setObjectName("Key Into");
   layers_->setToolTip("Where Key puts its keys");
   layers_->setFocusPolicy(Qt::NoFocus);
@@ -70,21 +93,24 @@ QToolBar* AssetEditor::MakeControls() {
   layers_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   connect(layers_, &QComboBox::activated, this,
           [this] { workspace_.key_layer = layers_->currentData().toString().toStdString(); });
-  strip->addWidget(layers_);
+  key_actions_ = {add->menuAction(), strip->addWidget(layers_)};
   AddStretch(*strip);
   auto* kinds = new QActionGroup(this);
   kinds->addAction(MakeToggle(this, {"Dope Sheet", "list-ul", Qt::Key_1}, true,
                               [this](bool) { views_->setCurrentWidget(dope_sheet_); }));
   kinds->addAction(MakeToggle(this, {"Curve Editor", "bezier2", Qt::Key_2}, false,
                               [this](bool) { views_->setCurrentWidget(curve_editor_); }));
-  const QList<QAction*> zooms{
-      MakeAction(this, {"Zoom Out", "zoom-out", Qt::Key_Minus}, [this] { view().Zoom(0.5, workspace_.stage.time()); }),
-      MakeAction(this, {"Zoom In", "zoom-in", Qt::Key_Equal}, [this] { view().Zoom(2, workspace_.stage.time()); }),
-      MakeAction(this, {"Zoom to Fit", "arrows-fullscreen", Qt::Key_0}, [this] { view().ZoomToFit(); })};
+  zoom_actions_ = {MakeAction(this, {"Zoom Out", "zoom-out", Qt::Key_Minus},
+                              [this] { Zoom([&](TimeView& view) { view.Zoom(0.5, workspace_.stage.time()); }); }),
+                   MakeAction(this, {"Zoom In", "zoom-in", Qt::Key_Equal},
+                              [this] { Zoom([&](TimeView& view) { view.Zoom(2, workspace_.stage.time()); }); }),
+                   MakeAction(this, {"Zoom to Fit", "arrows-fullscreen", Qt::Key_0},
+                              [this] { Zoom([&](TimeView& view) { view.ZoomToFit(); }); })};
   strip->addActions(kinds->actions());
   strip->addSeparator();
-  strip->addActions(zooms);
-  addActions(kinds->actions() + zooms);
+  strip->addActions(zoom_actions_);
+  addActions(kinds->actions() + zoom_actions_);
+  key_actions_ += kinds->actions();
   return strip;
 }
 

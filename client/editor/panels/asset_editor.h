@@ -10,7 +10,7 @@
 
 namespace keyreel::editor {
 
-// The timeline: the transport, over the lanes and their dope sheet or curves. Its actions are those of the transport.
+// The transport, over the editor for the type of asset that is open. Its actions are those of the transport.
 class AssetEditor : public QWidget {
  public:
   explicit AssetEditor(Workspace& workspace);
@@ -21,7 +21,8 @@ class AssetEditor : public QWidget {
 
  private:
   QToolBar* MakeControls();
-  TimeView& view() const { return *static_cast<TimeView*>(views_->currentWidget()); }
+  void Zoom(const std::function<void(TimeView&)>& zoom) const;
+  void FollowDocument();
   void ListLayers();
 
   Workspace& workspace_;
@@ -30,6 +31,10 @@ class AssetEditor : public QWidget {
   DopeSheet* dope_sheet_;
   CurveEditor* curve_editor_;
   QStackedWidget* views_ = new QStackedWidget;
+  QStackedWidget* pages_ = new QStackedWidget;
+  // Those that only a clip has a use for, and those that any timeline has.
+  QList<QAction*> key_actions_;
+  QList<QAction*> zoom_actions_;
   QComboBox* layers_ = new QComboBox;
 };
 

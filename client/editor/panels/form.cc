@@ -58,7 +58,6 @@ Form::Form(QWidget* parent, const QString& title, const QString& introduction) :
   if (!introduction.isEmpty()) layout_->addWidget(PlainLabel(introduction));
   layout_->addLayout(rows_);
   complaint_->setObjectName("Complaint");
-  complaint_->setStyleSheet("color: #ff8a78");
   complaint_->hide();
   layout_->addWidget(complaint_);
   layout_->addWidget(buttons_);
@@ -114,8 +113,9 @@ QPushButton* Form::AddAnswer(const QString& text, const std::function<void()>& r
   });
 }
 
-void Form::Complain(const QString& text) {
-  complaint_->setText(text);
+void Form::Complain(const QString& text, Severity severity) {
+  complaint_->setStyleSheet(severity == Severity::kError ? "color: #ff8a78" : "color: #ffc43c");
+  complaint_->setText(WithoutFlags(text));
   complaint_->setVisible(!text.isEmpty());
   layout_->activate();
   resize(width(), std::max(height(), heightForWidth(width())));
@@ -129,12 +129,15 @@ void AskText(QWidget* parent, const QString& title, const QString& label, const 
   form->open();
 }
 
-void AskFileToRead(QWidget* parent, const QString& title, const std::function<void(const QString&)>& done) {
-  QStringList patterns;
-  for (const std::string& extension : FormatExtensions(false)) patterns << "*" + Text(extension);
+void AskFileToRead(QWidget* parent, const QString& title, const std::function<void(const QString&)>& done,
+                   QStringList extensions) {
+  const QString kind = extensions.isEmpty() ? "Animation" : extensions.front().mid(1).toUpper();
+  if (extensions.isEmpty()) {
+    for (const std::string& extension : FormatExtensions(false)) extensions << Text(extension);
+  }
   QFileDialog* dialog = FileDialog(parent, title, done);
   dialog->setFileMode(QFileDialog::ExistingFile);
-  dialog->setNameFilters({"Animation (" + patterns.join(' ') + ")", "All files (*)"});
+  dialog->setNameFilters({kind + " (*" + extensions.join(" *") + ")", "All files (*)"});
   dialog->setOption(QFileDialog::HideNameFilterDetails);
   dialog->open();
 }
@@ -152,7 +155,7 @@ void AskFileToWrite(QWidget* parent, const QString& title, const QString& name, 
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setNameFilters(filters);
   dialog->setDefaultSuffix(extensions.front());
-  dialog->selectFile(QFileInfo(name).completeBaseName() + extensions.front());
+  dialog->selectFile(name.section('/', -1) + extensions.front());
   QObject::connect(dialog, &QFileDialog::filterSelected, dialog,
                    [=](const QString& filter) { dialog->setDefaultSuffix(extensions.value(filters.indexOf(filter))); });
   dialog->open();

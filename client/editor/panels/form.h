@@ -14,6 +14,7 @@
 #include <functional>
 
 #include "absl/status/status.h"
+#include "client/editor/document/jobs.h"
 
 namespace keyreel::editor {
 
@@ -47,7 +48,7 @@ class Form : public QDialog {
   QPushButton* cancel_button() const { return buttons_->button(QDialogButtonBox::Cancel); }
 
   // An empty text takes the last one away.
-  void Complain(const QString& text);
+  void Complain(const QString& text, Severity severity = Severity::kError);
 
  private:
   void AddRow(const QString& label, QWidget* widget);
@@ -61,8 +62,9 @@ class Form : public QDialog {
 void AskText(QWidget* parent, const QString& title, const QString& label, const QString& value,
              const std::function<absl::Status(const std::string&)>& done);
 
-// For a file in any format that can be read.
-void AskFileToRead(QWidget* parent, const QString& title, const std::function<void(const QString&)>& done);
+// Without `extensions`, it offers every format of animation that can be read.
+void AskFileToRead(QWidget* parent, const QString& title, const std::function<void(const QString&)>& done,
+                   QStringList extensions = {});
 
 // The first extension is the default. Without any, it offers every format of animation that can be written.
 void AskFileToWrite(QWidget* parent, const QString& title, const QString& name, QStringList extensions,

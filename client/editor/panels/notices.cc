@@ -75,9 +75,9 @@ bool Notices::eventFilter(QObject* /*watched*/, QEvent* event) {
 }
 
 void Notices::Place() {
-  const int across = std::min(620, parentWidget()->width() - 40);
+  const int across = std::clamp(parentWidget()->width() / 4, 320, 400);
   layout()->activate();
-  setGeometry((parentWidget()->width() - across) / 2, 124, across, heightForWidth(across));
+  setGeometry(8, parentWidget()->height() - heightForWidth(across) - 36, across, heightForWidth(across));
   raise();
 }
 

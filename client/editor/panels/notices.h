@@ -8,7 +8,7 @@
 
 namespace keyreel::editor {
 
-// Warnings and errors, on a card that floats over the top of a window without taking the keyboard.
+// Warnings and errors, on a card that floats in a corner of a window without taking the keyboard.
 class Notices : public QFrame {
  public:
   explicit Notices(QWidget& window);

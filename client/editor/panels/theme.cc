@@ -21,6 +21,8 @@ QToolButton:hover { background: #4a4f58; }
 QToolButton:checked, QToolButton:pressed { background: #2f5f9e; }
 QToolButton::menu-indicator { image: none; }
 QTreeView { border: none; }
+QTreeView::indicator:unchecked, QCheckBox::indicator:unchecked { border: 1px solid #969ca6; width: 12px; height: 12px; }
+QRadioButton::indicator:unchecked { border: 1px solid #969ca6; border-radius: 7px; width: 12px; height: 12px; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QStatusBar::item { border: none; }
 QToolTip { color: #dee1e6; background: #17181b; border: 1px solid #4a4f58; padding: 4px; }
@@ -102,6 +104,8 @@ QColor ColourOf(v1::AssetType type) {
       return {40, 165, 215};
     case v1::ASSET_TYPE_ANIMATION_BLUEPRINT:
       return {235, 110, 70};
+    case v1::ASSET_TYPE_SHOT:
+      return {240, 90, 120};
     default:
       return kDimColour;
   }

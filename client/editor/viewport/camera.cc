@@ -22,7 +22,12 @@ Bounds BoundsOf(const Figure& figure) {
     low = glm::min(low, point);
     high = glm::max(high, point);
   };
-  if (const absl::StatusOr<Bundle> posed = MakeStaticMesh(*figure.character, figure.local, figure.curves); posed.ok()) {
+  for (const Figure& other : figure.company) {
+    const Bounds bounds = BoundsOf(other);
+    for (const double side : {-0.5, 0.5}) add(bounds.centre + side * bounds.radius);
+  }
+  if (const absl::StatusOr<Bundle> posed = MakeStaticMesh(*figure.character, figure.solved, figure.curves);
+      posed.ok()) {
     for (const v1::MeshPart& part : posed->mesh->data().parts()) {
       const auto& numbers = part.geometry().positions();
       for (int at = 0; at < numbers.size(); at += 3) {
@@ -31,7 +36,7 @@ Bounds BoundsOf(const Figure& figure) {
       }
     }
   } else {
-    for (const WorldTransform& joint : figure.world) add(joint.position);
+    for (size_t joint = 0; joint < figure.own_joints; ++joint) add(figure.world[joint].position);
   }
   const double radius = glm::distance(low, high) / 2;
   if (!std::isfinite(radius)) return {};

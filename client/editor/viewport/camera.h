@@ -15,7 +15,7 @@ struct Bounds {
   double radius = 1;
 };
 
-// A sphere around the figure's mesh, or around its joints if it has none.
+// A sphere around the figure's mesh, or around its joints if it has none, and its company.
 Bounds BoundsOf(const Figure& figure);
 
 // Looks at a target from a distance, with Y up.

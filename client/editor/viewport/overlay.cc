@@ -24,7 +24,7 @@ void PaintJoints(QPainter& painter, const Projector& projector, const Figure& fi
   std::vector<std::optional<QPointF>> places;
   places.reserve(joints.size());
   for (const WorldTransform& world : figure.world) places.push_back(projector(world.position));
-  for (size_t joint = 0; joint < joints.size(); ++joint) {
+  for (size_t joint = 0; joint < figure.own_joints; ++joint) {
     if (!places[joint]) continue;
     if (const int parent = joints[joint].parent; parent != Joint::kNoParent && places[parent]) {
       const std::optional<QColor> marked = colour_of(parent);
@@ -49,6 +49,31 @@ void PaintJoints(QPainter& painter, const Projector& projector, const Figure& fi
       taken += box;
       PaintLabel(painter, baseline, name, colour_of(joint).value_or(QColor(225, 230, 238)));
     }
+  }
+}
+
+void PaintControls(QPainter& painter, const Projector& projector, const Figure& figure, const std::string& selected) {
+  const std::vector<Joint>& joints = figure.skeleton().joints;
+  if (figure.own_joints == joints.size()) return;
+  const auto pen = [&](size_t joint, const QColor& colour, double width) {
+    painter.setPen(QPen(joints[joint].name == selected ? kSelectedColour : colour, width));
+    return projector(figure.world[joint].position);
+  };
+  painter.setBrush(Qt::NoBrush);
+  for (size_t joint = 0; joint < figure.own_joints; ++joint) {
+    if (const std::optional<QPointF> at = pen(joint, QColor(235, 225, 130, 170), 1)) painter.drawEllipse(*at, 5, 5);
+  }
+  const LimbSolver solver(figure.skeleton());
+  for (const LimbSolver::Chain& limb : solver.chains()) {
+    const QColor colour = limb.name.starts_with("Right") ? QColor(255, 110, 130) : QColor(90, 170, 255);
+    if (const std::optional<QPointF> at = pen(limb.target, colour, 2))
+      painter.drawRect(QRectF(*at - QPointF(9, 9), QSizeF(18, 18)));
+    const std::optional<QPointF> pole = pen(limb.pole, colour, 2);
+    const std::optional<QPointF> knee = projector(figure.world[limb.lower].position);
+    if (!pole || !knee) continue;
+    painter.drawPolygon(QPolygonF({*pole + QPointF(0, -7), *pole + QPointF(6, 5), *pole + QPointF(-6, 5)}));
+    painter.setPen(QPen(colour, 1, Qt::DotLine));
+    painter.drawLine(*knee, *pole);
   }
 }
 

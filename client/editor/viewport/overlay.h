@@ -25,6 +25,9 @@ struct JointMarks {
 
 void PaintJoints(QPainter& painter, const Projector& projector, const Figure& figure, const JointMarks& marks);
 
+// A rig's: a ring on each joint, a square for each limb's target and a triangle for its pole.
+void PaintControls(QPainter& painter, const Projector& projector, const Figure& figure, const std::string& selected);
+
 // Where it is, or nothing if the figure lacks its joint.
 std::optional<WorldTransform> PlaceSocket(const Figure& figure, const Socket& socket);
 void PaintSockets(QPainter& painter, const Projector& projector, const Figure& figure,

@@ -142,6 +142,7 @@ void ScenePainter::SetMaterial(const v1::Material& material, GpuMesh* mesh) {
 }
 
 void ScenePainter::PaintFigure(const Shot& shot, const Figure& figure, bool lit) {
+  for (const Figure& other : figure.company) PaintFigure(shot, other, lit);
   if (!shot.mesh || !figure.character->mesh) {
     SetMaterial(PlainMaterial(), nullptr);
     return PaintVertices(SolidBones(figure, shot.camera.target), GL_TRIANGLES);

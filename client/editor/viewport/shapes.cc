@@ -53,7 +53,7 @@ std::vector<Vertex> FloorGrid(const Camera& camera) {
 std::vector<Vertex> SolidBones(const Figure& figure, const glm::dvec3& origin) {
   const std::vector<Joint>& joints = figure.skeleton().joints;
   std::vector<double> lengths;
-  for (size_t joint = 0; joint < joints.size(); ++joint) {
+  for (size_t joint = 0; joint < figure.own_joints; ++joint) {
     if (joints[joint].parent == Joint::kNoParent) continue;
     const double length = glm::distance(figure.world[joint].position, figure.world[joints[joint].parent].position);
     if (length > 1e-9) lengths.push_back(length);
@@ -61,7 +61,7 @@ std::vector<Vertex> SolidBones(const Figure& figure, const glm::dvec3& origin) {
   std::sort(lengths.begin(), lengths.end());
   const double usual = lengths.empty() ? 0.3 : lengths[(lengths.size() - 1) * 4 / 5];
   std::vector<Vertex> triangles;
-  for (size_t joint = 0; joint < joints.size(); ++joint) {
+  for (size_t joint = 0; joint < figure.own_joints; ++joint) {
     const glm::dvec3 end = figure.world[joint].position - origin;
     double knob = usual * 0.06;
     if (joints[joint].parent != Joint::kNoParent) {

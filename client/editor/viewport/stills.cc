@@ -13,6 +13,7 @@ namespace keyreel::editor {
 namespace {
 
 glm::dvec3 OverRoot(const Performer& performer, const Figure& figure) {
+  if (!figure.company.empty()) return glm::dvec3(0);
   return figure.world[performer.root()].position * glm::dvec3(1, 0, 1);
 }
 
@@ -51,12 +52,12 @@ absl::StatusOr<QImage> DrawThumbnail(Renderer& renderer, const BundlePtr& bundle
 }
 
 absl::StatusOr<QImage> DrawContactSheet(Renderer& renderer, const BundlePtr& bundle, const QString& title, QSize size,
-                                        const Look& look) {
+                                        const Look& look, const Wardrobe& wardrobe) {
   constexpr int kColumns = 4;
   constexpr int kRows = 3;
   constexpr int kTitleHeight = 36;
   constexpr int kGap = 4;
-  KEYREEL_ASSIGN_OR_RETURN(const auto performer, Performer::Create(bundle, bundle));
+  KEYREEL_ASSIGN_OR_RETURN(const auto performer, Performer::Create(bundle, bundle, {.wardrobe = wardrobe}));
   const QSize cell((size.width() - kGap) / kColumns - kGap, (size.height() - kTitleHeight) / kRows - kGap);
   const Shot shot = Following(*performer, cell, look);
   const FrameRate rate = bundle->clip ? bundle->clip->frame_rate : FrameRate();
@@ -82,10 +83,10 @@ absl::StatusOr<QImage> DrawContactSheet(Renderer& renderer, const BundlePtr& bun
   return sheet;
 }
 
-absl::StatusOr<FrameWriter> FrameWriter::Create(const BundlePtr& bundle, QString pattern, QSize size,
-                                                const Look& look) {
+absl::StatusOr<FrameWriter> FrameWriter::Create(const BundlePtr& bundle, QString pattern, QSize size, const Look& look,
+                                                const Wardrobe& wardrobe) {
   FrameWriter writer;
-  KEYREEL_ASSIGN_OR_RETURN(writer.performer_, Performer::Create(bundle, bundle));
+  KEYREEL_ASSIGN_OR_RETURN(writer.performer_, Performer::Create(bundle, bundle, {.wardrobe = wardrobe}));
   writer.shot_ = Following(*writer.performer_, size, look);
   if (const QFileInfo file(pattern); !file.fileName().contains('#')) {
     pattern.insert(pattern.size() - (file.suffix().isEmpty() ? 0 : file.suffix().size() + 1), "_####");

@@ -16,14 +16,14 @@ absl::StatusOr<QImage> DrawThumbnail(Renderer& renderer, const BundlePtr& bundle
 
 // Twelve moments at equal intervals, each with its frame number, under a title.
 absl::StatusOr<QImage> DrawContactSheet(Renderer& renderer, const BundlePtr& bundle, const QString& title, QSize size,
-                                        const Look& look = {});
+                                        const Look& look, const Wardrobe& wardrobe);
 
 // Every frame of an asset, with a camera that follows its root.
 class FrameWriter {
  public:
   // A run of # in `pattern` stands for the frame's number, which otherwise goes before the extension.
-  static absl::StatusOr<FrameWriter> Create(const BundlePtr& bundle, QString pattern, QSize size,
-                                            const Look& look = {});
+  static absl::StatusOr<FrameWriter> Create(const BundlePtr& bundle, QString pattern, QSize size, const Look& look,
+                                            const Wardrobe& wardrobe);
 
   int64_t count() const { return count_; }
   // `frame` is from 0, although the file has the number that the animator knows.

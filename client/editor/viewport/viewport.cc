@@ -6,6 +6,7 @@
 #include "client/editor/document/commands.h"
 #include "client/editor/document/text.h"
 #include "client/editor/viewport/overlay.h"
+#include "core/edit/build.h"
 
 namespace keyreel::editor {
 namespace {
@@ -26,7 +27,21 @@ Viewport::Viewport(Workspace& workspace, Renderer& renderer) : workspace_(worksp
   connect(&workspace.document, &AssetDocument::Changed, this, repaint);
   connect(&workspace.document, &AssetDocument::SelectionChanged, this, repaint);
   connect(&workspace.stage, &Stage::TimeChanged, this, repaint);
-  connect(&workspace.stage, &Stage::SceneChanged, this, repaint);
+  connect(&workspace.stage, &Stage::SceneChanged, this, &Viewport::FollowScene);
+}
+
+void Viewport::FollowScene() {
+  const Stage& stage = workspace_.stage;
+  update();
+  if (stage.performer() == nullptr) return;
+  const std::optional<Comparison>& comparison = stage.comparison();
+  const bool unlike = comparison && comparison->first->skeleton.joints != comparison->second->skeleton.joints;
+  rival_scale_ = unlike ? BoundsOf(stage.rival()->At(0)).radius / BoundsOf(stage.performer()->At(0)).radius : 1;
+  const double extent = RestExtent(stage.figure().skeleton());
+  if (const double was = std::exchange(extent_, extent); extent > 2 * was || was > 2 * extent) FrameAll();
+  // Whoever joins a shot must be in view.
+  const v1::Composition* composition = workspace_.document.composition();
+  if (fitted_ && composition != nullptr && composition->has_shot() && !workspace_.document.in_gesture()) FrameAll();
 }
 
 void Viewport::SetOptions(const Options& options) {
@@ -48,7 +63,7 @@ bool Viewport::side_by_side() const {
 }
 
 glm::dvec3 Viewport::Followed(const Figure& figure, int half) const {
-  if (!options_.follow) return glm::dvec3(0);
+  if (!options_.follow || !figure.company.empty()) return glm::dvec3(0);
   // As it is played, or the camera would run away from a root that is being dragged.
   const int root = (half == 0 ? workspace_.stage.performer() : workspace_.stage.rival())->root();
   const WorldTransform world = Attach(figure.ParentOf(root), figure.played[root]);
@@ -60,6 +75,10 @@ Projector Viewport::ProjectorFor(const Figure& figure, int half) const {
   const QRectF place(half * (width() - across), 0, across, height());
   Camera camera = camera_;
   if (fitted_) camera.Frame(*fitted_, place.width() / place.height());
+  if (half == 1) {
+    camera.target *= rival_scale_;
+    camera.distance *= rival_scale_;
+  }
   camera.target += Followed(figure, half);
   return {camera, place};
 }
@@ -176,10 +195,13 @@ void Viewport::PaintHalf(QPainter& painter, const Figure& figure, int half) {
   JointMarks marks{
       .bones = !picture.ok() || (options_.bones && !solid_bones), .names = options_.names, .selected = selection.joint};
   if (const std::optional<Comparison>& comparison = stage.comparison()) {
-    for (const v1::JointChange& change : comparison->difference.joints()) marks.changed.insert(change.name());
+    if (comparison->difference) {
+      for (const v1::JointChange& change : comparison->difference->joints()) marks.changed.insert(change.name());
+    }
     for (const Ghost& ghost : shot.ghosts) PaintJoints(painter, projector, ghost.figure, {.colour = kRivalColour});
   }
   PaintJoints(painter, projector, figure, marks);
+  PaintControls(painter, projector, figure, selection.joint);
   if (options_.sockets)
     PaintSockets(painter, projector, figure, workspace_.document.skeleton().sockets, selection.socket);
   PaintAxes(painter, projector);
@@ -207,11 +229,15 @@ void Viewport::PaintCaptions(QPainter& painter) const {
                ? QString(", %1 s at %2 fps").arg(stage.length(), 0, 'f', 2).arg(Number(stage.frame_rate().PerSecond()))
                : ""),
       kCaptionColour);
-  for (const StandIn* it : {&stage.stand_ins().animation, &stage.stand_ins().mesh, &stage.stand_ins().pose_asset}) {
+  for (const StandIn* it : {&stage.stand_ins().animation, &stage.stand_ins().mesh, &stage.stand_ins().pose_asset,
+                            &stage.stand_ins().base}) {
     if (it->bundle) say("Previewing " + it->name, kCaptionColour);
   }
   if (!workspace_.document.state().pose.empty()) {
-    say(workspace_.document.clip() != nullptr ? "Posed, but not keyed. Press S to key." : "Posed for preview only.",
+    const v1::Composition* composition = workspace_.document.composition();
+    say(workspace_.document.clip() != nullptr                     ? "Posed, but not keyed. Press S to key."
+        : composition != nullptr && composition->has_pose_asset() ? "Posed. Add or update a pose to keep it."
+                                                                  : "Posed for preview only.",
         kSelectedColour);
   }
 }
@@ -289,7 +315,11 @@ void Viewport::Pick(QPointF point) {
     picked = std::move(selection);
   };
   const std::vector<Joint>& joints = figure.skeleton().joints;
-  for (size_t joint = 0; joint < joints.size(); ++joint) {
+  // A limb's target comes before the joint that it is on.
+  for (size_t control = figure.own_joints + 1; control < joints.size(); ++control) {
+    offer(figure.world[control].position, -6, {.joint = joints[control].name});
+  }
+  for (size_t joint = 0; joint < figure.own_joints; ++joint) {
     offer(figure.world[joint].position, 0, {.joint = joints[joint].name});
     const int parent = joints[joint].parent;
     if (parent == Joint::kNoParent) continue;

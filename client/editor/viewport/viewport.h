@@ -55,6 +55,7 @@ class Viewport : public QWidget {
     Transform played;
   };
 
+  void FollowScene();
   void FrameAll();
   bool side_by_side() const;
   // Half 1 is the second of a comparison that is side by side.
@@ -74,6 +75,10 @@ class Viewport : public QWidget {
   Camera camera_;
   // Until the user moves it, the camera fits the figure to whatever size the panel has.
   std::optional<Bounds> fitted_;
+  // The size of the character that was last shown.
+  double extent_ = 0;
+  // How much larger the second character of a comparison is.
+  double rival_scale_ = 1;
   QPointF pressed_at_;
   QPointF last_at_;
   bool moved_ = false;

@@ -44,7 +44,7 @@ class CompressionForm : public Form {
       return Apply();
     })->setToolTip("Make these the clip's presets, which the server cooks it with");
     save_ = AddAnswer("Save as .krc…", [this] {
-      SaveAs(window_, "Save Compressed", window_.document().name(), {".krc"}, [result = result_](Session& /*session*/) {
+      SaveAs(window_, "Save Compressed", window_.document().stem(), {".krc"}, [result = result_](Session& /*session*/) {
         return Bundle{result->skeleton, nullptr, result->clip, nullptr, result->dependencies};
       });
     });
@@ -127,7 +127,12 @@ class CompressionForm : public Form {
 void ApplyCompression(MainWindow& window) {
   window.workspace().Run(
       "Reading the presets",
-      [info = window.document().origin().info](Session& session) { return LoadProjectSettings(session, info); },
+      [info = window.document().origin().info](Session& session) -> absl::StatusOr<v1::ProjectSettings> {
+        absl::StatusOr<v1::ProjectSettings> project = LoadProjectSettings(session, info);
+        if (!absl::IsUnavailable(project.status())) return project;
+        session.Warn("The server is away, so these are the built-in presets, and not the project's.");
+        return v1::ProjectSettings();
+      },
       [&window, state = window.document().state()](const v1::ProjectSettings& project) {
         if (!window.workspace().StillAt(state, "Compression")) return;
         auto* form = new CompressionForm(window, project);

@@ -1,4 +1,3 @@
-#include <QFileInfo>
 #include <QProgressDialog>
 
 #include "client/editor/document/text.h"
@@ -71,10 +70,10 @@ void ExportDocument(MainWindow& window, bool with_mesh) {
     window.workspace().Report(Invalid("There is no preview mesh. Choose one in Preview Scene Settings."));
     return;
   }
-  SaveAs(window, with_mesh ? "Export Preview Mesh" : "Export Animation Data", window.document().name(), {},
+  SaveAs(window, with_mesh ? "Export Preview Mesh" : "Export Animation Data", window.document().stem(), {},
          [bundle, stand_in, with_mesh](Session& session) -> absl::StatusOr<Bundle> {
-           if (with_mesh) return stand_in ? OnCharacter(session, *bundle, *stand_in) : *bundle;
-           Bundle motion = *bundle;
+           KEYREEL_ASSIGN_OR_RETURN(Bundle motion, FromRig(*bundle));
+           if (with_mesh) return stand_in ? OnCharacter(session, motion, *stand_in) : motion;
            motion.mesh = nullptr;
            return motion;
          });
@@ -89,19 +88,20 @@ void ExportVersion(MainWindow& window, const v1::VersionInfo& info) {
 }
 
 void ExportContactSheet(MainWindow& window) {
-  AskFileToWrite(&window, "Export Contact Sheet", window.document().name(), kPictures, [&window](const QString& file) {
+  AskFileToWrite(&window, "Export Contact Sheet", window.document().stem(), kPictures, [&window](const QString& file) {
     const absl::StatusOr<QImage> sheet =
         DrawContactSheet(window.renderer(), window.document().state().bundle, window.document().name(), kSheetSize,
-                         window.workspace().stage.look());
+                         window.workspace().stage.look(), window.workspace().stage.wardrobe());
     if (window.workspace().Report(sheet.ok() ? SavePicture(*sheet, file) : sheet.status()))
       window.Say("Wrote " + file + ".");
   });
 }
 
 void ExportFrames(MainWindow& window) {
-  AskFileToWrite(&window, "Export Frames", window.document().name(), kPictures, [&window](const QString& pattern) {
+  AskFileToWrite(&window, "Export Frames", window.document().stem(), kPictures, [&window](const QString& pattern) {
     absl::StatusOr<FrameWriter> writer =
-        FrameWriter::Create(window.document().state().bundle, pattern, kFrameSize, window.workspace().stage.look());
+        FrameWriter::Create(window.document().state().bundle, pattern, kFrameSize, window.workspace().stage.look(),
+                            window.workspace().stage.wardrobe());
     if (window.workspace().Report(writer.status())) WriteFrames(window, *std::move(writer));
   });
 }
@@ -110,13 +110,10 @@ void MakeStaticMesh(MainWindow& window) {
   window.workspace().Run(
       "Making a static mesh",
       [figure = window.workspace().stage.figure()](Session& /*session*/) {
-        return keyreel::MakeStaticMesh(*figure.character, figure.local, figure.curves);
+        return keyreel::MakeStaticMesh(*figure.character, figure.solved, figure.curves);
       },
-      [&window, name = QFileInfo(window.document().name()).completeBaseName() + "_static"](Bundle mesh) {
-        MainWindow& other = window.NewWindow();
-        other.document().Open(StateOf({name.toStdString(), Share(std::move(mesh))}));
-        other.Say("Publish or export this mesh to keep it.");
-        if (other.workspace().connection.state() == Connection::State::kOnline) AskPublish(other);
+      [&window, name = window.document().stem().toStdString() + "_static"](Bundle mesh) {
+        ShowToPublish(window, StateOf({name, Share(std::move(mesh))}));
       });
 }
 

@@ -9,6 +9,7 @@
 namespace keyreel::editor {
 
 // open_flow.cc. They ask before they replace unpublished edits.
+void Replace(MainWindow& window, const DocumentState& state);
 void Open(MainWindow& window, const QString& source, const v1::ImportOptions& options = {});
 void AskImportOptions(MainWindow& window, const QStringList& files);
 void AskNewClip(MainWindow& window);
@@ -20,6 +21,8 @@ bool OfferLeftWork(MainWindow& window);
 
 // publish_flow.cc
 void AskPublish(MainWindow& window);
+// Opens something that was just made in a new window, and offers to publish it if there is a server.
+void ShowToPublish(MainWindow& window, const DocumentState& state);
 void SetLocked(MainWindow& window, bool locked);
 
 // merge_flow.cc. Makes the document's edits into edits of `newer`, asking about conflicts, and then calls `merged`.
@@ -43,6 +46,25 @@ void SaveAs(MainWindow& window, const QString& title, const QString& name, const
 
 // clip_flow.cc. Adds the edits of a whole clip.
 void AddClipActions(MainWindow& window, QMenu& menu);
+
+// compose_flow.cc. With no `part`, each action asks for one.
+void CreateFrom(MainWindow& window, v1::AssetType type, const QString& part);
+void AddCreateActions(MainWindow& window, QMenu& menu, const QString& part = {});
+void CreatePoseAsset(MainWindow& window);
+void EditInSequencer(MainWindow& window);
+// The composed asset with the parameters that are shown, or a shot's selected character.
+void BakeToClip(MainWindow& window, bool to_linked);
+
+// rig_flow.cc
+void EditWithRig(MainWindow& window);
+void AskBakeToRig(MainWindow& window);
+void BakeRig(MainWindow& window, const std::function<void()>& then);
+void AskPinLimb(MainWindow& window);
+void AskLimbs(MainWindow& window);
+
+// retarget_flow.cc
+void AskRetarget(MainWindow& window);
+void OfferRetarget(MainWindow& window, const RetargetOffer& offer);
 
 // server_flow.cc
 void AskServer(MainWindow& window);

@@ -46,12 +46,14 @@ MainWindow::MainWindow(Connection& connection, Renderer& renderer)
   AddMenus(*this);
   AddStatusBar(*this);
   connect(&workspace_, &Workspace::Told, this, [this](Severity severity, const QString& text) {
-    notices_->Tell(severity, text);
+    notices_->Tell(severity, WithoutFlags(text));
     if (severity == Severity::kNote) statusBar()->showMessage(text.simplified(), kNoteMilliseconds);
   });
   connect(&workspace_, &Workspace::Started, notices_, &Notices::Dismiss);
   connect(&workspace_, &Workspace::OpenWanted, this,
           [this](const QString& source, bool in_new_window) { Open(in_new_window ? SpareWindow() : *this, source); });
+  connect(&workspace_, &Workspace::RetargetOffered, this,
+          [this](const RetargetOffer& offer) { OfferRetarget(*this, offer); });
   connect(&autosave_, &Autosave::Failed, this, [this](const QString& why) { notices_->Tell(Severity::kError, why); });
   connect(&document(), &AssetDocument::Changed, this, &MainWindow::ShowTitle);
   ShowTitle();
@@ -72,7 +74,8 @@ void MainWindow::MakePanels() {
   auto* asset = new PropertyTree(
       shared, [&shared] { return AssetSheet(shared); }, "Nothing is open.");
   auto* details = new PropertyTree(
-      shared, [&shared] { return SelectionSheet(shared); }, "Select a joint, a socket, a key or an event.");
+      shared, [&shared] { return SelectionSheet(shared); },
+      "Select something in the viewport, the skeleton tree or the asset editor.");
   auto* scene = new PropertyTree(shared, [&shared] { return SceneSheet(shared); });
   for (PropertyTree* tree : {asset, details, scene})
     connect(&document(), &AssetDocument::Changed, tree, &PropertyTree::Refresh);
@@ -84,6 +87,7 @@ void MainWindow::MakePanels() {
   connect(&shared.stage, &Stage::SceneChanged, scene, &PropertyTree::Refresh);
   auto* browser = new AssetBrowser(shared, renderer_);
   browser->on_save = [this] { AskPublish(*this); };
+  browser->add_create_actions = [this](QMenu& menu, const QString& id) { AddCreateActions(*this, menu, id); };
   browser->on_save_copy = [this](const v1::VersionInfo& info) { ExportVersion(*this, info); };
   const std::pair<const char*, QWidget*> panels[] = {{"Asset Details", asset},
                                                      {"Skeleton Tree", new SkeletonTree(shared)},
@@ -132,7 +136,7 @@ void MainWindow::ShowTitle() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (may_close_ || !has_work()) {
+  if (may_close_ || (!has_work() && !workspace_.jobs.busy())) {
     QSettings settings;
     settings.setValue(kGeometry, saveGeometry());
     settings.setValue(kLayout, saveState());
@@ -143,6 +147,11 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     may_close_ = true;
     QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
   };
+  if (!has_work()) {
+    auto* busy = new Form(this, "Still Working", workspace_.activity() + " has not finished. Closing stops it.");
+    busy->AddAnswer("Close Anyway", leave);
+    return busy->open();
+  }
   auto* form = new Form(this, "Unpublished Edits", document().name() + " has edits that are not published.");
   form->AddButton("Keep for Later",
                   [this, leave] {

@@ -14,7 +14,7 @@ namespace keyreel::editor {
 namespace {
 
 // What an action needs before it can be used.
-enum class Need { kNothing, kOpen, kIdle, kClip, kStored };
+enum class Need { kNothing, kOpen, kIdle, kStored, kNoRig, kClip, kPlainClip, kRig, kComposed, kShot, kSource };
 
 constexpr char kControls[] =
     "Viewport\n"
@@ -24,6 +24,12 @@ constexpr char kControls[] =
     "    Drag the ruler to scrub. Ctrl-scroll to zoom. Shift-scroll or middle-drag to pan.\n"
     "    Drag a box to select keys, with Shift to add more. Double-click to add a key or a notify.\n"
     "    Among curves, Shift keeps a drag to one axis, and Ctrl breaks a tangent.\n\n"
+    "Segments\n"
+    "    Drag an end to trim. At the right end, Shift retimes and Ctrl loops. In a shot, overlap two to crossfade.\n"
+    "    Click a section while a montage plays to jump to it.\n\n"
+    "Blend spaces and graphs\n"
+    "    Drag the background to move the preview point, or to pan. Drag from a node's or a state's dot to connect "
+    "it.\n\n"
     "The icons are Bootstrap Icons, under the MIT licence.";
 
 class Menus : public QObject {
@@ -41,6 +47,8 @@ class Menus : public QObject {
     clip.addSeparator();
     AddClipActions(window, clip);
     for (QAction* action : clip.actions().mid(4)) needs_[action] = Need::kClip;
+    clip.addAction(Make({"Retarget…", {}, {}, "Move it to another skeleton"}, Need::kPlainClip,
+                        [&window] { AskRetarget(window); }));
     AddView(Menu("&View"));
     AddWindow(Menu("&Window"));
     Menu("&Help").addAction(
@@ -91,9 +99,9 @@ class Menus : public QObject {
                         }));
     bar_.addAction(
         Make({"Reimport", "arrow-repeat", QKeySequence("Ctrl+R"), "Read the source file again, keeping your edits"},
-             Need::kIdle, [&window] { Reimport(window); }));
+             Need::kSource, [&window] { Reimport(window); }));
     bar_.addAction(Make({"Apply Compression", "file-zip", {}, "See the size and the error of the compressed clip"},
-                        Need::kClip, [&window] { ApplyCompression(window); }));
+                        Need::kPlainClip, [&window] { ApplyCompression(window); }));
     export_ = AddMenuButton(bar_, {"Export", "box-arrow-up", {}, "Write a file"});
     export_->addActions({Make({"Animation Data…", {}, QKeySequence("Ctrl+E"), "The skeleton and its motion"},
                               Need::kOpen, [&window] { ExportDocument(window, false); }),
@@ -110,6 +118,7 @@ class Menus : public QObject {
                             [&window] { return KeyCurrentPose(window.workspace()); }));
     bar_.addAction(Make({"Make Static Mesh", "box", {}, "Make a mesh asset of the pose that is shown"}, Need::kOpen,
                         [&window] { MakeStaticMesh(window); }));
+    AddSequencer(*AddMenuButton(bar_, {"Edit in Sequencer", "film", {}, "Shots and control rigs"}));
     bar_.addSeparator();
     undo_ = MakeAction(this, {"Undo", "arrow-counterclockwise", QKeySequence::Undo},
                        [&window] { window.document().Undo(); });
@@ -120,9 +129,35 @@ class Menus : public QObject {
     for (QAction* action : bar_.actions()) action->setIconText(action->objectName());
   }
 
+  void AddSequencer(QMenu& menu) {
+    MainWindow& window = window_;
+    menu.addActions({Make({"New Shot with This Clip"}, Need::kPlainClip, [&window] { EditInSequencer(window); }),
+                     Make({"Bake to New Clip", {}, {}, "This asset as it is shown, or a shot's selected character"},
+                          Need::kComposed, [&window] { BakeToClip(window, false); }),
+                     Make({"Bake to Linked Clip",
+                           {},
+                           {},
+                           "The selected character, as the next version of the clip that it came from"},
+                          Need::kShot, [&window] { BakeToClip(window, true); })});
+    menu.addSeparator();
+    menu.addActions({Make({"Edit with Control Rig", {}, {}, "Key controls over the clip"}, Need::kPlainClip,
+                          [&window] { EditWithRig(window); }),
+                     Make({"Bake to Control Rig…", {}, {}, "Solve the clip onto the controls"}, Need::kPlainClip,
+                          [&window] { AskBakeToRig(window); }),
+                     Make({"Pin Limb…", {}, {}, "Stop a foot or a hand from sliding"}, Need::kClip,
+                          [&window] { AskPinLimb(window); }),
+                     Make({"Bake Rig to Joints", {}, {}, "Publishing does this too"}, Need::kRig,
+                          [&window] { BakeRig(window, [] {}); }),
+                     Make({"Limbs…"}, Need::kNoRig, [&window] { AskLimbs(window); })});
+  }
+
   void AddFile(QMenu& menu) {
     MainWindow& window = window_;
     const auto open = [&window](const QString& source) { Open(window, source); };
+    QMenu* create = menu.addMenu("New Asset");
+    AddCreateActions(window, *create);
+    create->addSeparator();
+    create->addAction(Make({"Pose Asset from This Pose"}, Need::kNoRig, [&window] { CreatePoseAsset(window); }));
     menu.addActions(
         {Make({"New Clip…", "file-earmark-plus", QKeySequence::New}, Need::kNothing, [&window] { AskNewClip(window); }),
          Make({"Open File…", "folder2-open", QKeySequence::Open}, Need::kNothing,
@@ -206,9 +241,30 @@ class Menus : public QObject {
   bool Has(Need need) const {
     const AssetDocument& document = window_.document();
     if (need == Need::kNothing || !document.is_open()) return need == Need::kNothing;
-    if (need == Need::kIdle) return !window_.workspace().jobs.busy();
-    if (need == Need::kClip) return document.clip() != nullptr;
-    return need == Need::kOpen || document.origin().stored();
+    const bool idle = !window_.workspace().jobs.busy();
+    const v1::Composition* composed = document.composition();
+    switch (need) {
+      case Need::kIdle:
+        return idle;
+      case Need::kStored:
+        return document.origin().stored();
+      case Need::kNoRig:
+        return !document.rigged() && (composed == nullptr || !composed->has_shot());
+      case Need::kClip:
+        return document.clip() != nullptr;
+      case Need::kPlainClip:
+        return document.clip() != nullptr && !document.rigged();
+      case Need::kRig:
+        return document.rigged();
+      case Need::kComposed:
+        return composed != nullptr;
+      case Need::kShot:
+        return composed != nullptr && composed->has_shot();
+      case Need::kSource:
+        return idle && composed == nullptr && !document.rigged();
+      default:
+        return true;
+    }
   }
 
   void Enable() {

@@ -17,14 +17,6 @@ namespace {
 
 constexpr int kMostWindows = 8;
 
-void Replace(MainWindow& window, const DocumentState& state) {
-  if (!window.has_work()) return window.document().Open(state);
-  auto* form = new Form(&window, "Unpublished Edits", window.document().name() + " has edits that are not published.");
-  form->AddAnswer("Open in New Window", [&window, state] { window.NewWindow().document().Open(state); });
-  form->AddAnswer("Discard", [&window, state] { window.document().Open(state); });
-  form->open();
-}
-
 void ChooseClip(MainWindow& window, const QString& source, const std::vector<DocumentState>& states) {
   auto* form = new Form(&window, "Choose a Clip",
                         QString("%1 has %2 clips.").arg(QFileInfo(source).fileName(), QString::number(states.size())));
@@ -71,6 +63,14 @@ void ReimportFrom(MainWindow& window, const QString& file) {
 }
 
 }  // namespace
+
+void Replace(MainWindow& window, const DocumentState& state) {
+  if (!window.has_work()) return window.document().Open(state);
+  auto* form = new Form(&window, "Unpublished Edits", window.document().name() + " has edits that are not published.");
+  form->AddAnswer("Open in New Window", [&window, state] { window.NewWindow().document().Open(state); });
+  form->AddAnswer("Discard", [&window, state] { window.document().Open(state); });
+  form->open();
+}
 
 void Open(MainWindow& window, const QString& source, const v1::ImportOptions& options) {
   // Of two that are on their way, the one that was asked for last is wanted.
@@ -157,18 +157,20 @@ void LoadNewest(MainWindow& window) {
       "Fetching",
       [info = *window.document().origin().info](Session& session) -> absl::StatusOr<Asset> {
         KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
-        KEYREEL_ASSIGN_OR_RETURN(Asset newest,
-                                 client.Get(Unpinned(info.id()), {.call = session.WithProgress(info.id())}));
-        if (newest.info.store() != info.store())
-          return Invalid(info.name(), " is from another library. Connect to that one.");
-        return newest;
+        KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo newest, DescribeNewest(session, info));
+        return client.Get(newest.id(), {.call = session.WithProgress(info.id())});
       },
-      [&window, state = window.document().state()](Asset newest) {
+      [&window, state = window.document().state()](const Asset& newest) {
         if (!window.workspace().StillAt(state, "Load Newest Version")) return;
-        const bool had_work = window.has_work();
-        GoTo(window, "Load Newest Version", std::move(newest));
-        if (had_work)
-          Q_EMIT window.workspace().Told(Severity::kWarning, "Your edits were set aside. Undo brings them back.");
+        const auto load = [&window, newest] { GoTo(window, "Load Newest Version", newest); };
+        if (!window.has_work()) return load();
+        auto* form = new Form(&window, "Unpublished Edits",
+                              "The newest version is " + VersionName(newest.info) + ", which lacks your edits.");
+        if (state.bundle->clip && !window.document().rigged() && newest.info.id() != state.origin->info->id()) {
+          form->AddAnswer("Merge", [&window, newest] { MergeWith(window, newest, [] {}); });
+        }
+        form->AddAnswer("Discard My Edits", load)->setDefault(false);
+        form->open();
       });
 }
 

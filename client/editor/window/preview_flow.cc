@@ -1,6 +1,8 @@
 #include <QClipboard>
 #include <QGuiApplication>
+#include <QLabel>
 #include <QMenu>
+#include <QStatusBar>
 
 #include "client/editor/document/text.h"
 #include "client/editor/panels/theme.h"
@@ -26,6 +28,17 @@ class LiveFeed : public QObject {
   explicit LiveFeed(MainWindow& window) : QObject(&window), window_(window), jobs_(window.workspace().connection) {
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, &LiveFeed::Send);
+    auto* light = new QLabel("● Live");
+    light->setStyleSheet("color: #ff6e5a");
+    window.statusBar()->addPermanentWidget(light);
+    light->hide();
+    connect(action_, &QAction::toggled, light, &QWidget::setVisible);
+    // Whoever has the ID must not be sent some other asset.
+    connect(&window.document(), &AssetDocument::Opened, this, [this] {
+      action_->setChecked(false);
+      Switch(false);
+      key_ = Client::NewLiveKey();
+    });
     connect(&window.document(), &AssetDocument::Changed, this, [this] {
       const bool soon = timer_.isActive() && timer_.interval() <= kRetryMilliseconds;
       if (action_->isChecked() && !soon && window_.document().state().bundle != sent_)
@@ -49,7 +62,8 @@ class LiveFeed : public QObject {
     jobs_.Run(
         [bundle = sent_, key = key_](Session& session) -> absl::StatusOr<v1::VersionInfo> {
           KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
-          return client.SetLive(*bundle, key, {.call = session.WithProgress({})});
+          KEYREEL_ASSIGN_OR_RETURN(const Bundle plain, FromRig(*bundle));
+          return client.SetLive(plain, key, {.call = session.WithProgress({})});
         },
         [this](const absl::StatusOr<v1::VersionInfo>& info) {
           if (announced_ && absl::IsUnavailable(info.status())) return timer_.start(kRetryMilliseconds);
@@ -81,7 +95,8 @@ void AddPreviewActions(MainWindow& window, QMenu& menu) {
         "Registering a preview",
         [bundle = window.document().state().bundle](Session& session) -> absl::StatusOr<v1::VersionInfo> {
           KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
-          return client.RegisterPreview(*bundle, {.call = session.WithProgress({})});
+          KEYREEL_ASSIGN_OR_RETURN(const Bundle plain, FromRig(*bundle));
+          return client.RegisterPreview(plain, {.call = session.WithProgress({})});
         },
         [&window](const v1::VersionInfo& info) { Copy(window, info, "It lasts an hour."); });
   }));

@@ -1,6 +1,6 @@
-#include <QFileInfo>
 #include <QSettings>
 
+#include "client/editor/document/opening.h"
 #include "client/editor/document/publishing.h"
 #include "client/editor/document/text.h"
 #include "client/editor/panels/form.h"
@@ -20,11 +20,19 @@ QString Whose(const v1::VersionInfo& info) {
 
 QString SuggestedName(const AssetDocument& document) {
   if (document.origin().stored()) return document.name();
-  const bool one_of_several = document.state().import.has_clip() || document.state().import.has_clip_index();
-  const std::string stem = one_of_several && document.clip() != nullptr
-                               ? document.clip()->name
-                               : QFileInfo(document.name()).completeBaseName().toStdString();
-  return QSettings().value(kLastFolder, "demo").toString() + "/" + Text(ToNameSegment(stem));
+  return QSettings().value(kLastFolder, "demo").toString() + "/" + document.stem();
+}
+
+QString Caveats(const AssetDocument& document) {
+  QStringList lines;
+  if (document.rigged()) lines << "The control rig is baked to the joints. Undo brings it back.";
+  if (document.clip() != nullptr && !document.state().pose.empty())
+    lines << "Some joints are posed but not keyed. Only keys are published.";
+  if (document.state().import.SerializeAsString() !=
+      document.origin().provenance().import_options().SerializeAsString()) {
+    lines << "Your changes to Import Settings have no effect until you reimport.";
+  }
+  return lines.join('\n');
 }
 
 void ShowForm(MainWindow& window, const PublishRequest& request, const QString& complaint = {});
@@ -56,6 +64,7 @@ void OfferToMerge(MainWindow& window, const PublishRequest& request, const Asset
 }
 
 void Send(MainWindow& window, const PublishRequest& request) {
+  if (window.document().rigged()) return BakeRig(window, [&window, request] { Send(window, request); });
   const DocumentState sent = window.document().state();
   window.workspace().Try(
       "Publishing",
@@ -82,9 +91,7 @@ void Send(MainWindow& window, const PublishRequest& request) {
 
 void ShowForm(MainWindow& window, const PublishRequest& request, const QString& complaint) {
   const AssetDocument& document = window.document();
-  const bool posed = document.clip() != nullptr && !document.state().pose.empty();
-  auto* form =
-      new Form(&window, "Publish", posed ? "Some joints are posed but not keyed. Only keys are published." : "");
+  auto* form = new Form(&window, "Publish", Caveats(document));
   const QLineEdit* name = form->AddText("Name", Text(request.name), "Such as hero/walk");
   QLineEdit* message = form->AddText("Message", Text(request.message), "What changed");
   if (document.origin().stored()) message->setFocus();
@@ -101,15 +108,20 @@ void ShowForm(MainWindow& window, const PublishRequest& request, const QString& 
 
 void AskPublish(MainWindow& window) { ShowForm(window, {SuggestedName(window.document()).toStdString()}); }
 
+void ShowToPublish(MainWindow& window, const DocumentState& state) {
+  MainWindow& other = window.NewWindow();
+  other.document().Open(state);
+  other.Say("Publish or export this to keep it.");
+  if (other.workspace().connection.state() == Connection::State::kOnline) AskPublish(other);
+}
+
 void SetLocked(MainWindow& window, bool locked) {
   window.workspace().Run(
       locked ? "Locking" : "Unlocking",
       [info = *window.document().origin().info, locked](Session& session) -> absl::StatusOr<std::string> {
         KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
         const CallOptions call = session.WithProgress(info.id());
-        KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo there, client.Describe(info.id(), call));
-        if (there.store() != info.store())
-          return Invalid(info.name(), " is from another library. Connect to that one.");
+        KEYREEL_RETURN_IF_ERROR(DescribeNewest(session, info).status());
         if (locked) {
           KEYREEL_RETURN_IF_ERROR(client.Lock(info.id(), {.call = call}).status());
           return "Locked " + info.name() + " for a day.";

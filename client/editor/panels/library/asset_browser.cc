@@ -8,6 +8,7 @@
 #include <QSettings>
 #include <QUrl>
 
+#include "client/editor/document/composing.h"
 #include "client/editor/document/text.h"
 #include "client/editor/panels/form.h"
 #include "client/editor/panels/theme.h"
@@ -18,13 +19,6 @@ namespace {
 
 constexpr char kThumbnailSize[] = "browser/thumbnails";
 constexpr char kAdvanced[] = "browser/advanced";
-
-// Empty for a document that is on no stored skeleton.
-std::string SkeletonOf(const AssetDocument& document) {
-  if (!document.is_open()) return {};
-  const Origin& origin = document.origin();
-  return Unpinned(origin.stored() ? origin.info->id() : origin.first_upload.skeleton());
-}
 
 }  // namespace
 
@@ -43,6 +37,7 @@ AssetBrowser::AssetBrowser(Workspace& workspace, Renderer& renderer)
   AddViewOptions(*strip);
   Stack(*this, {strip, view_});
   thumbnails_.on_ready = [this] { view_->viewport()->update(); };
+  view_->setDragDropMode(QAbstractItemView::DragOnly);
   view_->setContextMenuPolicy(Qt::CustomContextMenu);
   connect(view_, &QWidget::customContextMenuRequested, this, &AssetBrowser::ShowMenu);
   connect(view_, &QTreeView::activated, this, [this](const QModelIndex& index) {
@@ -50,6 +45,13 @@ AssetBrowser::AssetBrowser(Workspace& workspace, Renderer& renderer)
   });
   connect(search_, &QLineEdit::textChanged, this, &AssetBrowser::Search);
   connect(&workspace.document, &AssetDocument::Changed, this, &AssetBrowser::FollowDocument);
+  connect(&workspace.connection, &Connection::StateChanged, this, [this] {
+    // On another server, those IDs are other assets.
+    if (workspace_.connection.state() != Connection::State::kConnecting) return;
+    visited_.clear();
+    place_ = -1;
+    for (QAction* action : {back_, forward_}) action->setEnabled(false);
+  });
   FollowDocument();
 }
 
@@ -130,13 +132,16 @@ void AssetBrowser::SetThumbnailSize(int size) {
 void AssetBrowser::Search() {
   v1::SearchQuery query = filters_;
   query.set_text(search_->text().toStdString());
-  if (same_skeleton_->isChecked()) query.set_skeleton(SkeletonOf(workspace_.document));
+  if (same_skeleton_->isChecked() && same_skeleton_->isEnabled())
+    query.set_skeleton(Unpinned(SkeletonIdOf(workspace_.document.origin())));
   view_->list().SetQuery(query);
 }
 
 void AssetBrowser::FollowDocument() {
   const AssetDocument& document = workspace_.document;
-  same_skeleton_->setEnabled(!SkeletonOf(document).empty());
+  // A shot takes characters on any skeleton.
+  const bool shot = document.composition() != nullptr && document.composition()->has_shot();
+  same_skeleton_->setEnabled(document.is_open() && !shot && !SkeletonIdOf(document.origin()).empty());
   Search();
   if (document.is_open() && document.origin().stored()) {
     const QString id = Text(Unpinned(document.origin().info->id()));
@@ -169,6 +174,8 @@ void AssetBrowser::ShowMenu(QPoint at) {
   };
   add({"Open", "folder2-open"}, [this, id] { Q_EMIT workspace_.OpenWanted(id, false); });
   add({"Open in New Window"}, [this, id] { Q_EMIT workspace_.OpenWanted(id, true); });
+  if (info.type() != v1::ASSET_TYPE_MESH && info.type() != v1::ASSET_TYPE_SKELETON)
+    add_create_actions(*menu->addMenu("Create"), id);
   menu->addSeparator();
   add({"Save", "cloud-arrow-up", {}, "Publish this window's edits of it"}, on_save)
       ->setEnabled(document.edited() && document.origin().stored() &&

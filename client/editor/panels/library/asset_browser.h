@@ -21,6 +21,8 @@ class AssetBrowser : public QWidget {
   std::function<void()> on_save;
   // Writes a version to a file.
   std::function<void(const v1::VersionInfo&)> on_save_copy;
+  // Fills a menu with what can be made from the asset with this ID.
+  std::function<void(QMenu&, const QString&)> add_create_actions;
 
  private:
   void AddFilters(QToolBar& strip);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "client/editor/document/text.h"
+#include "client/editor/panels/composed/asset_drop.h"
 #include "client/editor/panels/theme.h"
 #include "core/model/id.h"
 #include "core/platform/status.h"
@@ -136,7 +137,9 @@ QString AssetList::explanation() const {
   if (connection_.state() == Connection::State::kNone) return "There is no server. Choose one with File > Server.";
   if (connection_.state() == Connection::State::kOffline) return connection_.trouble();
   if (jobs_.busy() || connection_.state() != Connection::State::kOnline) return "Loading…";
-  return trouble_.isEmpty() ? "No assets match." : trouble_;
+  if (!trouble_.isEmpty()) return trouble_;
+  return query_ && query_->ByteSizeLong() > 0 ? "No assets match."
+                                              : "The library is empty. Import a file, and publish it.";
 }
 
 int AssetList::rowCount(const QModelIndex& parent) const {
@@ -202,6 +205,10 @@ QVariant AssetList::data(const QModelIndex& index, int role) const {
   if (index.column() == kStatus && LockOf(row) != nullptr) return Icon("lock-fill", QColor(255, 196, 60)).pixmap(14);
   if (index.column() != kName) return {};
   return thumbnail ? Tile(thumbnail(info(row)), info(row).type()) : Icon("circle-fill", ColourOf(info(row).type()));
+}
+
+QMimeData* AssetList::mimeData(const QModelIndexList& cells) const {
+  return AssetMimeData(Text(info(cells.front().row()).id()));
 }
 
 QVariant AssetList::headerData(int section, Qt::Orientation /*orientation*/, int role) const {

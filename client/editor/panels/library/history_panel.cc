@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 
+#include "client/editor/document/opening.h"
 #include "client/editor/document/text.h"
 #include "client/editor/panels/form.h"
 #include "client/editor/panels/theme.h"
@@ -41,7 +42,9 @@ absl::StatusOr<Comparison> LoadComparison(Session& session, const std::string& o
                                           const BundlePtr& document) {
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   KEYREEL_ASSIGN_OR_RETURN(Asset first, client.Get(older, {.call = session.WithProgress(older)}));
-  Comparison comparison{VersionName(first.info), "This window", Share(std::move(first.bundle)), document};
+  KEYREEL_ASSIGN_OR_RETURN(Bundle edited, FromRig(*document));
+  Comparison comparison{VersionName(first.info), "This window", Share(std::move(first.bundle)),
+                        Share(std::move(edited))};
   if (!newer.empty()) {
     KEYREEL_ASSIGN_OR_RETURN(Asset second, client.Get(newer, {.call = session.WithProgress(newer)}));
     comparison.second_name = VersionName(second.info);
@@ -108,6 +111,9 @@ HistoryPanel::HistoryPanel(Workspace& workspace) : workspace_(workspace), jobs_(
     }
     if (before != open_id_) Load();
   });
+  connect(&workspace.connection, &Connection::StateChanged, this, [this] {
+    if (workspace_.connection.state() == Connection::State::kConnecting) versions_->clear();
+  });
   connect(&workspace.stage, &Stage::SceneChanged, this, &HistoryPanel::ShowChanges);
 }
 
@@ -124,9 +130,11 @@ void HistoryPanel::Load() {
   };
   if (open_id_.empty()) return explain("An asset has versions once it is published.");
   jobs_.Run(
-      [id = Unpinned(open_id_), limit = limit_](Session& session) -> absl::StatusOr<History> {
+      [id = Unpinned(open_id_), limit = limit_,
+       opened = *workspace_.document.origin().info](Session& session) -> absl::StatusOr<History> {
         KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
         const CallOptions call = session.WithProgress(id);
+        KEYREEL_RETURN_IF_ERROR(DescribeNewest(session, opened).status());
         History history;
         KEYREEL_ASSIGN_OR_RETURN(history.versions, client.History(id, {.limit = limit, .call = call}));
         KEYREEL_ASSIGN_OR_RETURN(history.labels, client.Labels(id, call));
@@ -243,8 +251,8 @@ void HistoryPanel::AddComment() {
 void HistoryPanel::ShowChanges() {
   const std::optional<Comparison>& comparison = workspace_.stage.comparison();
   changes_->clear();
-  changes_->setVisible(comparison && !(comparison->second->clip && comparison->second->clip->compressed));
-  if (!comparison) return;
+  changes_->setVisible(comparison && comparison->difference);
+  if (!comparison || !comparison->difference) return;
   QTreeWidgetItem* root = changes_->invisibleRootItem();
   const auto add_motion = [root](const auto& change, const QString& name, const QString& amount) {
     QTreeWidgetItem* row = AddRow(root, {name, amount, Text(FormatRanges(change.ranges()))});
@@ -253,7 +261,7 @@ void HistoryPanel::ShowChanges() {
       row->setData(0, kSeconds, std::midpoint(change.ranges(0).start(), change.ranges(0).end()));
     return row;
   };
-  const v1::Difference& difference = comparison->difference;
+  const v1::Difference& difference = *comparison->difference;
   for (const v1::JointChange& change : difference.joints()) {
     add_motion(change, Text(change.name() + (change.layer().empty() ? "" : " in " + change.layer())), Amounts(change))
         ->setData(0, kJoint, Text(change.name()));

@@ -152,7 +152,7 @@ void CurveEditor::PaintTrack(QPainter& painter, const Shown& shown) const {
   }
 }
 
-TimeView::Drag CurveEditor::Grab(QPointF at, bool adding) {
+TimeView::Drag CurveEditor::Grab(QPointF at, Qt::KeyboardModifiers modifiers) {
   for (const Handle& handle : Handles()) {
     const QPointF end = PlaceOfTangent(*handle.owner.track, handle.key, handle.part, handle.out);
     if (QLineF(end, at).length() <= kReach) return DragTangent(handle);
@@ -169,7 +169,7 @@ TimeView::Drag CurveEditor::Grab(QPointF at, bool adding) {
     }
   }
   if (!found) return nullptr;
-  SelectForDrag({{found->owner.id, {{found->key, found->key + 1}}}}, adding);
+  SelectForDrag({{found->owner.id, {{found->key, found->key + 1}}}}, modifiers);
   return DragKeys(found->owner.id, found->part, at);
 }
 
@@ -228,7 +228,7 @@ void CurveEditor::DoubleClick(QPointF at) {
 }
 
 void CurveEditor::ShowMenu(QPointF at) {
-  Grab(at, false);
+  Grab(at, {});
   LaneMenu(this, workspace(), {.tracks = tracks().SelectedTracks()}, FrameTimeAt(at))->popup(mapToGlobal(at.toPoint()));
 }
 

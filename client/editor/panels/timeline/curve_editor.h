@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "client/editor/panels/timeline/time_view.h"
+#include "client/editor/panels/timeline/key_view.h"
 
 namespace keyreel::editor {
 
 // The values of the selected lanes against time, with their keys and tangents.
-class CurveEditor : public TimeView {
+class CurveEditor : public KeyView {
  public:
-  using TimeView::TimeView;
+  using KeyView::KeyView;
 
   // Where one number of a key is drawn.
   QPointF PlaceOfKey(const Track& track, size_t key, int part) const;
@@ -31,7 +31,7 @@ class CurveEditor : public TimeView {
   };
 
   void PaintContent(QPainter& painter) const override;
-  Drag Grab(QPointF at, bool adding) override;
+  Drag Grab(QPointF at, Qt::KeyboardModifiers modifiers) override;
   void AddKeysIn(const QRectF& box, KeySet& keys) const override;
   void DoubleClick(QPointF at) override;
   void ShowMenu(QPointF at) override;

@@ -46,7 +46,8 @@ void DopeSheet::PaintBackground(QPainter& painter) const {
     const QRectF place = PlaceOf(placed);
     if (placed.selected) painter.fillRect(place, QColor(47, 95, 158, 70));
     painter.fillRect(QRectF(0, place.bottom() - 1, width(), 1), QColor(255, 255, 255, 10));
-    if (workspace().stage.comparison()) PaintChanges(painter, *placed.lane, place);
+    if (workspace().stage.comparison() && workspace().stage.comparison()->difference)
+      PaintChanges(painter, *placed.lane, place);
   }
 }
 
@@ -62,7 +63,7 @@ void DopeSheet::PaintChanges(QPainter& painter, const Lane& lane, const QRectF& 
     if (change.ranges().empty()) mark(0, workspace().stage.length());
     for (const v1::TimeRange& range : change.ranges()) mark(range.start(), range.end());
   };
-  const v1::Difference& difference = workspace().stage.comparison()->difference;
+  const v1::Difference& difference = *workspace().stage.comparison()->difference;
   for (const v1::JointChange& change : difference.joints()) {
     const Lane::Kind heading = change.layer().empty() ? Lane::Kind::kJoints : Lane::Kind::kLayers;
     if (lane.kind == heading || (lane.joint == change.name() && lane.layer == change.layer())) mark_change(change);
@@ -174,7 +175,7 @@ TimeView::Drag DopeSheet::GrabEvent(const Lane& lane, QPointF at) {
   };
 }
 
-TimeView::Drag DopeSheet::Grab(QPointF at, bool adding) {
+TimeView::Drag DopeSheet::Grab(QPointF at, Qt::KeyboardModifiers modifiers) {
   const Lane* lane = LaneAt(at);
   if (lane == nullptr) return nullptr;
   if (lane->has_events()) return GrabEvent(*lane, at);
@@ -190,7 +191,7 @@ TimeView::Drag DopeSheet::Grab(QPointF at, bool adding) {
   KeySet grabbed;
   for (const TrackId& id : lane->tracks)
     AddKeys(id, KeysBetween(*FindTrack(*document.clip(), id), *time, *time), grabbed);
-  SelectForDrag(grabbed, adding);
+  SelectForDrag(grabbed, modifiers);
   return [this, &document, clip = *document.clip(), keys = document.selection().keys, at, last = 0.0](
              QPointF to, auto /*modifiers*/) mutable {
     const double moved = DraggedTime(clip, keys, at, to);
@@ -224,7 +225,7 @@ void DopeSheet::DoubleClick(QPointF at) {
 
 void DopeSheet::ShowMenu(QPointF at) {
   const Lane lane = LaneAt(at) != nullptr ? *LaneAt(at) : Lane();
-  Grab(at, false);
+  Grab(at, {});
   LaneMenu(this, workspace(), lane, FrameTimeAt(at))->popup(mapToGlobal(at.toPoint()));
 }
 

@@ -1,18 +1,18 @@
 #pragma once
 
-#include "client/editor/panels/timeline/time_view.h"
+#include "client/editor/panels/timeline/key_view.h"
 
 namespace keyreel::editor {
 
 // When each lane has keys and events.
-class DopeSheet : public TimeView {
+class DopeSheet : public KeyView {
  public:
-  using TimeView::TimeView;
+  using KeyView::KeyView;
 
  private:
   void PaintBackground(QPainter& painter) const override;
   void PaintContent(QPainter& painter) const override;
-  Drag Grab(QPointF at, bool adding) override;
+  Drag Grab(QPointF at, Qt::KeyboardModifiers modifiers) override;
   void AddKeysIn(const QRectF& box, KeySet& keys) const override;
   void DoubleClick(QPointF at) override;
   void ShowMenu(QPointF at) override;

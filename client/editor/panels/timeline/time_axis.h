@@ -12,10 +12,12 @@ struct TimeAxis {
   double start = 0;
   double end = 1;
   double width = 100;
+  // Pixels at the left that are for something else.
+  double gutter = 0;
 
-  double PixelsPerSecond() const { return std::max(1.0, width - 2 * kMargin) / (end - start); }
-  double X(double seconds) const { return kMargin + (seconds - start) * PixelsPerSecond(); }
-  double Seconds(double x) const { return start + (x - kMargin) / PixelsPerSecond(); }
+  double PixelsPerSecond() const { return std::max(1.0, width - gutter - 2 * kMargin) / (end - start); }
+  double X(double seconds) const { return gutter + kMargin + (seconds - start) * PixelsPerSecond(); }
+  double Seconds(double x) const { return start + (x - gutter - kMargin) / PixelsPerSecond(); }
 };
 
 }  // namespace keyreel::editor

@@ -1,6 +1,5 @@
 #include "client/editor/panels/timeline/time_view.h"
 
-#include <QCoreApplication>
 #include <QMouseEvent>
 #include <cmath>
 
@@ -9,7 +8,6 @@
 namespace keyreel::editor {
 namespace {
 
-constexpr double kReachPixels = 6;
 constexpr double kLabelPixels = 64;
 const QColor kPlayheadColour(255, 84, 84);
 
@@ -24,25 +22,8 @@ int64_t RoundStep(double least) {
 
 }  // namespace
 
-void ForEachCluster(const Track& track, KeyRun run, const TimeAxis& axis, double pixels,
-                    absl::FunctionRef<void(KeyRun)> visit) {
-  const KeyTimes& times = track.times();
-  const size_t end = std::min(run.end, times.CountUpTo(axis.Seconds(axis.width + kReachPixels)));
-  for (size_t first = std::max(run.first, times.CountUpTo(axis.Seconds(-kReachPixels))); first < end;) {
-    const size_t next = std::clamp(times.CountUpTo(times[first] + pixels / axis.PixelsPerSecond()), first + 1, end);
-    visit({std::exchange(first, next), next});
-  }
-}
-
-std::optional<size_t> KeyNear(const Track& track, const TimeAxis& axis, double x) {
-  const auto distance = [&](size_t key) { return std::abs(axis.X(track.times()[key]) - x); };
-  size_t key = std::min(track.times().CountUpTo(axis.Seconds(x)), track.size() - 1);
-  if (key > 0 && distance(key - 1) < distance(key)) --key;
-  return distance(key) <= kReachPixels ? std::optional(key) : std::nullopt;
-}
-
-TimeView::TimeView(Workspace& workspace, TrackList& tracks, std::optional<TimeAxis>& zoomed)
-    : workspace_(workspace), tracks_(tracks), zoomed_(zoomed) {
+TimeView::TimeView(Workspace& workspace, std::optional<TimeAxis>& zoomed, int gutter)
+    : workspace_(workspace), gutter_(gutter), zoomed_(zoomed) {
   setMinimumSize(160, 70);
   setFocusPolicy(Qt::ClickFocus);
   setAttribute(Qt::WA_OpaquePaintEvent);
@@ -55,9 +36,10 @@ TimeView::TimeView(Workspace& workspace, TrackList& tracks, std::optional<TimeAx
 
 TimeAxis TimeView::axis() const {
   if (doing_ == Doing::kDragging) return pressed_axis_;
-  const double length = workspace_.stage.length();
+  const double length = FitLength();
   TimeAxis axis = zoomed_.value_or(TimeAxis{0, length > 0 ? length : 1});
   axis.width = width();
+  axis.gutter = gutter_;
   return axis;
 }
 
@@ -98,11 +80,11 @@ void TimeView::paintEvent(QPaintEvent* /*event*/) {
   PaintRuler(painter);
   painter.save();
   painter.setClipRect(0, kRulerHeight, width(), height());
-  if (workspace_.document.clip() != nullptr) {
+  if (HasContent()) {
     PaintContent(painter);
   } else {
     painter.setPen(kDimColour);
-    painter.drawText(rect(), Qt::AlignCenter, "Only a clip has keys and notifies of its own.");
+    painter.drawText(rect(), Qt::AlignCenter, "This has no motion. File > New Clip starts one on it.");
   }
   painter.restore();
   if (doing_ == Doing::kBoxing && moved_) {
@@ -127,6 +109,7 @@ void TimeView::PaintRuler(QPainter& painter) const {
   const int64_t last = stage.FrameAt(view.Seconds(width()));
   for (int64_t frame = (stage.FrameAt(view.Seconds(0)) / labelled - 1) * labelled; frame <= last; frame += ticked) {
     const auto x = static_cast<int>(std::lround(view.X(stage.TimeOfFrame(frame))));
+    if (x < gutter_) continue;
     const bool major = frame % labelled == 0;
     painter.fillRect(x, kRulerHeight - (major ? 14 : 4), 1, major ? 14 : 4, kDimColour);
     if (!major) continue;
@@ -149,7 +132,7 @@ QRectF TimeView::PlayheadFlag() const {
 void TimeView::PaintPlayhead(QPainter& painter) const {
   const Stage& stage = workspace_.stage;
   const double x = std::round(axis().X(stage.time()));
-  if (x < 0 || x > width()) return;
+  if (x < gutter_ || x > width()) return;
   painter.fillRect(QRectF(x, 3, 1, height()), kPlayheadColour);
   const QRectF flag = PlayheadFlag();
   painter.setRenderHint(QPainter::Antialiasing);
@@ -164,26 +147,6 @@ double TimeView::FrameTimeAt(QPointF at) const {
   return std::clamp(workspace_.stage.NearestFrameTime(axis().Seconds(at.x())), 0.0, workspace_.stage.length());
 }
 
-double TimeView::DraggedTime(const Clip& clip, const KeySet& keys, QPointF from, QPointF to) const {
-  double seconds = clip.frame_rate.Seconds(
-      std::llround((to.x() - from.x()) / axis().PixelsPerSecond() * clip.frame_rate.PerSecond()));
-  for (const auto& [id, runs] : keys) {
-    seconds = std::max(seconds, -std::max(0.0, FindTrack(clip, id)->times()[runs.front().first]));
-  }
-  return seconds;
-}
-
-void TimeView::SelectForDrag(const KeySet& grabbed, bool adding) {
-  const Selection& now = workspace_.document.selection();
-  const TrackId& first = grabbed.begin()->first;
-  const bool held =
-      std::ranges::all_of(grabbed, [&](const auto& it) { return HasKey(now.keys, it.first, it.second[0].first); });
-  if (held) return;
-  KeySet keys = adding ? now.keys : KeySet();
-  for (const auto& [id, runs] : grabbed) AddKeys(id, runs.front(), keys);
-  workspace_.document.Select({.joint = first.is_curve() ? now.joint : first.target.joint, .keys = std::move(keys)});
-}
-
 void TimeView::mousePressEvent(QMouseEvent* event) {
   AssetDocument& document = workspace_.document;
   if (doing_ != Doing::kNothing || !document.is_open()) return;
@@ -192,18 +155,17 @@ void TimeView::mousePressEvent(QMouseEvent* event) {
   moved_ = false;
   if (event->button() == Qt::MiddleButton) doing_ = Doing::kPanning;
   if (event->button() != Qt::LeftButton) return;
-  if (pressed_at_.y() < kRulerHeight || document.clip() == nullptr) {
+  if (pressed_at_.y() < kRulerHeight || !HasContent()) {
     doing_ = Doing::kScrubbing;
     workspace_.stage.SetPlaying(false);
     return workspace_.stage.Seek(FrameTimeAt(pressed_at_));
   }
-  const bool adding = event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier);
   document.BeginGesture();
-  drag_ = Grab(pressed_at_, adding);
-  doing_ = drag_ ? Doing::kDragging : Doing::kBoxing;
+  drag_ = Grab(pressed_at_, event->modifiers());
+  doing_ = Doing::kDragging;
   if (drag_) return;
-  kept_keys_ = adding ? document.selection().keys : KeySet();
-  document.Select({.joint = document.selection().joint, .keys = kept_keys_});
+  drag_ = GrabBackground(pressed_at_, event->modifiers());
+  if (drag_) doing_ = Doing::kBoxing;
 }
 
 void TimeView::mouseMoveEvent(QMouseEvent* event) {
@@ -215,12 +177,8 @@ void TimeView::mouseMoveEvent(QMouseEvent* event) {
     Show(pressed_axis_.start - (last_at_ - pressed_at_).x() / pressed_axis_.PixelsPerSecond(),
          pressed_axis_.end - pressed_axis_.start);
   }
-  if (!moved_ || !document.in_gesture()) return;
-  if (doing_ == Doing::kDragging) workspace_.Report(drag_(last_at_, event->modifiers()));
-  if (doing_ != Doing::kBoxing) return;
-  KeySet keys = kept_keys_;
-  AddKeysIn(QRectF(pressed_at_, last_at_).normalized(), keys);
-  document.Select({.joint = document.selection().joint, .keys = std::move(keys)});
+  if (!moved_ || !drag_ || !document.in_gesture()) return;
+  workspace_.Report(drag_(last_at_, event->modifiers()));
   update();
 }
 
@@ -233,15 +191,14 @@ void TimeView::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void TimeView::mouseDoubleClickEvent(QMouseEvent* event) {
-  if (event->button() != Qt::LeftButton || event->position().y() < kRulerHeight ||
-      workspace_.document.clip() == nullptr) {
+  if (event->button() != Qt::LeftButton || event->position().y() < kRulerHeight || !HasContent()) {
     return mousePressEvent(event);
   }
   DoubleClick(event->position());
 }
 
 void TimeView::contextMenuEvent(QContextMenuEvent* event) {
-  if (doing_ == Doing::kNothing && workspace_.document.clip() != nullptr) ShowMenu(event->pos());
+  if (doing_ == Doing::kNothing && HasContent()) ShowMenu(event->pos());
 }
 
 void TimeView::wheelEvent(QWheelEvent* event) {
@@ -253,7 +210,7 @@ void TimeView::wheelEvent(QWheelEvent* event) {
   } else if (event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(turned.x()) > std::abs(turned.y())) {
     Show(now.start - (turned.x() + turned.y()) / now.PixelsPerSecond() / 2, now.end - now.start);
   } else {
-    QCoreApplication::sendEvent(tracks_.viewport(), event);
+    Scroll(*event);
   }
 }
 

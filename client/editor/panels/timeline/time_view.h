@@ -7,17 +7,16 @@
 
 #include "client/editor/document/workspace.h"
 #include "client/editor/panels/timeline/time_axis.h"
-#include "client/editor/panels/timeline/track_list.h"
 
 namespace keyreel::editor {
 
-// What the dope sheet and the curve editor share: the ruler, the playhead, zooming, and the life of a drag.
+// What the views of a timeline share: the ruler, the playhead, zooming, and the life of a drag.
 class TimeView : public QWidget {
  public:
   static constexpr int kRulerHeight = 26;
 
   // The views of one timeline share `zoomed`, which is empty while they show the whole clip.
-  TimeView(Workspace& workspace, TrackList& tracks, std::optional<TimeAxis>& zoomed);
+  TimeView(Workspace& workspace, std::optional<TimeAxis>& zoomed, int gutter = 0);
 
   TimeAxis axis() const;
   // About `seconds`. Above 1 goes in.
@@ -28,18 +27,20 @@ class TimeView : public QWidget {
   // Makes the document what it should be with the mouse there. Escape takes it all back.
   using Drag = std::function<absl::Status(QPointF at, Qt::KeyboardModifiers modifiers)>;
 
+  // Without any, it only scrubs.
+  virtual bool HasContent() const = 0;
+  // The seconds that are in view until the user zooms.
+  virtual double FitLength() const { return workspace_.stage.length(); }
+  virtual void Scroll(QWheelEvent& event) = 0;
   virtual void PaintBackground(QPainter& /*painter*/) const {}
   virtual void PaintContent(QPainter& painter) const = 0;
   // Selects what is at `at` and gives what dragging it does, or gives nothing if there is only background.
-  virtual Drag Grab(QPointF at, bool adding) = 0;
-  virtual void AddKeysIn(const QRectF& box, KeySet& keys) const = 0;
+  virtual Drag Grab(QPointF at, Qt::KeyboardModifiers modifiers) = 0;
+  // What dragging a box over the background does, if anything.
+  virtual Drag GrabBackground(QPointF /*at*/, Qt::KeyboardModifiers /*modifiers*/) { return nullptr; }
   virtual void DoubleClick(QPointF at) = 0;
   virtual void ShowMenu(QPointF at) = 0;
 
-  // Selects `grabbed`, unless it is selected already.
-  void SelectForDrag(const KeySet& grabbed, bool adding);
-  // The whole frames from `from` to `to`, in seconds, short of taking one of `keys` before the start.
-  double DraggedTime(const Clip& clip, const KeySet& keys, QPointF from, QPointF to) const;
   // The nearest frame's, within the clip.
   double FrameTimeAt(QPointF at) const;
 
@@ -53,7 +54,6 @@ class TimeView : public QWidget {
   void keyPressEvent(QKeyEvent* event) override;
 
   Workspace& workspace() const { return workspace_; }
-  TrackList& tracks() const { return tracks_; }
 
  private:
   enum class Doing { kNothing, kScrubbing, kPanning, kBoxing, kDragging };
@@ -65,7 +65,7 @@ class TimeView : public QWidget {
   void FollowPlayhead();
 
   Workspace& workspace_;
-  TrackList& tracks_;
+  int gutter_;
   std::optional<TimeAxis>& zoomed_;
   Doing doing_ = Doing::kNothing;
   // A drag may lengthen the clip, which must not change the scale under the mouse.
@@ -74,15 +74,6 @@ class TimeView : public QWidget {
   QPointF last_at_;
   bool moved_ = false;
   Drag drag_;
-  KeySet kept_keys_;
 };
-
-// Calls `visit` with the keys of `run` that are in view, a few pixels' worth at a time. So its cost depends on the
-// view's width, and hardly on the track's size.
-void ForEachCluster(const Track& track, KeyRun run, const TimeAxis& axis, double pixels,
-                    absl::FunctionRef<void(KeyRun)> visit);
-
-// The key that is nearest to `x`, if one is within reach of a click.
-std::optional<size_t> KeyNear(const Track& track, const TimeAxis& axis, double x);
 
 }  // namespace keyreel::editor

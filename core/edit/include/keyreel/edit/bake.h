@@ -19,7 +19,7 @@ struct BakeOptions {
   std::optional<double> length;
   // The default is the highest rate among its clips.
   std::optional<FrameRate> frame_rate;
-  // The slot of a montage. Empty means the first.
+  // The slot of a montage, or the character of a shot. Empty means the first.
   std::string slot;
 };
 

@@ -104,7 +104,7 @@ class Player {
     const Skeleton* skeleton = nullptr;
     // Lets curves drive the poses of the preview_pose_asset, if the bundle has it.
     bool preview = false;
-    // The slot of a montage that is shown. Empty means the first.
+    // The slot of a montage, or the character of a shot, that is shown. Empty means the first.
     std::string slot;
     // The most that one step reports.
     size_t max_events = 1024;
@@ -196,6 +196,10 @@ class Player {
   // The names of a blueprint's state machine nodes, and the state that one of them is in or is fading to.
   const std::vector<std::string>& machine_names() const;
   absl::string_view state(size_t machine) const;
+  // How much of a machine's result one of its states makes, from 0 to 1. Both count in the order of the blueprint.
+  double state_weight(size_t machine, size_t state) const;
+  // How much of what was last evaluated a blueprint's node made. It is 0 for any other name.
+  double node_weight(absl::string_view node) const;
 
  private:
   struct Parts;
@@ -208,5 +212,9 @@ class Player {
 // A complete, valid child montage as a plain montage that plays the same, with only the dependencies that it then
 // needs. Any other bundle comes back as it is.
 absl::StatusOr<Bundle> FlattenChildMontage(const Bundle& bundle);
+
+// A complete, valid shot with only the character of that name, or its first, on that character's skeleton and as long
+// as before. Gives NOT_FOUND, listing them, for an unknown name. Any other bundle comes back as it is.
+absl::StatusOr<Bundle> CharacterOf(const Bundle& bundle, const std::string& name);
 
 }  // namespace keyreel
