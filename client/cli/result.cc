@@ -78,6 +78,7 @@ absl::Status SaveResult(Console& console, const ResultFlags& flags, const Loaded
   KEYREEL_RETURN_IF_ERROR(About(label, Validate(result)));
   if (!flags.output.empty()) return WriteFile(console, flags.output, source, std::move(result));
 
+  KEYREEL_RETURN_IF_ERROR(BakeRigToStore(console, label, result));
   KEYREEL_ASSIGN_OR_RETURN(const std::string own, OwnAsset(flags.name, source));
   if (own.empty() && flags.name.empty()) return AskForPlace(source.label);
   const bool is_skeleton =

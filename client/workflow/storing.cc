@@ -8,6 +8,7 @@
 #include "core/formats/selection.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
+#include "keyreel/edit/control_rig.h"
 
 namespace keyreel {
 namespace {
@@ -60,8 +61,16 @@ UploadOptions ForClip(const Source& source, size_t index, UploadOptions options)
   return options;
 }
 
+absl::Status BakeRigToStore(Session& session, const std::string& label, Bundle& bundle) {
+  if (!bundle.clip || !IsRigged(bundle.skeleton)) return absl::OkStatus();
+  KEYREEL_ASSIGN_OR_RETURN(bundle, About(label, FromRig(bundle)));
+  session.Warn(label + ": its control rig is baked to the joints. A .keyreel file keeps the controls.");
+  return absl::OkStatus();
+}
+
 absl::Status PrepareImport(Session& session, const std::string& label, const std::string& name, UploadOptions& options,
                            Bundle& bundle) {
+  KEYREEL_RETURN_IF_ERROR(BakeRigToStore(session, label, bundle));
   const bool lossless = !IsFile(label) || absl::EndsWithIgnoreCase(label, ".keyreel");
   // What was fetched, and has been through no format that rounds, differs only where somebody meant it to.
   if (lossless && bundle.clip && bundle.clip->complete) options.exact = true;

@@ -23,6 +23,9 @@ absl::Status PrepareImport(Session& session, const std::string& label, const std
 absl::StatusOr<Source> LoadReimport(Session& session, const Asset& newest, const std::string& file,
                                     const v1::ImportOptions& options);
 
+// A stored clip has no control rig, whose controls would join a skeleton that others share. So this bakes any.
+absl::Status BakeRigToStore(Session& session, const std::string& label, Bundle& bundle);
+
 // For the version after `base`. It keeps the file that `base` came from, so that reimport still knows it, and it is
 // exact, so that the smallest edit is stored.
 UploadOptions AsEditOf(const v1::VersionInfo& base);

@@ -29,6 +29,7 @@
 #include "core/platform/file.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/bake.h"
+#include "keyreel/edit/control_rig.h"
 #include "keyreel/model/asset.h"
 
 namespace keyreel {
@@ -174,6 +175,14 @@ absl::Status MakePlain(Document& document, bool steps_itself, Warnings& warnings
   return absl::OkStatus();
 }
 
+absl::Status BakeRig(Document& document, Warnings& warnings) {
+  KEYREEL_ASSIGN_OR_RETURN(const Bundle rigged, OnlyBundle(document));
+  KEYREEL_ASSIGN_OR_RETURN(Bundle plain, FromRig(rigged));
+  warnings.emplace_back("its control rig is baked to the joints. .keyreel keeps the controls.");
+  document = ToDocument(std::move(plain));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<std::string> FormatExtensions(bool written) {
@@ -239,6 +248,7 @@ absl::Status WriteDocument(const fs::path& path, const Document& document, const
   Document plain = document;
   const bool whole = write == WriteNative || write == WriteCompositionJson;
   if (!whole && plain.composition) KEYREEL_RETURN_IF_ERROR(AboutFile(path, BakeComposition(plain, found)));
+  if (!whole && IsRigged(plain.skeleton)) KEYREEL_RETURN_IF_ERROR(AboutFile(path, BakeRig(plain, found)));
   if (!whole && write != WriteKrc)
     KEYREEL_RETURN_IF_ERROR(AboutFile(path, MakePlain(plain, write == WriteGlb || write == WriteGltf, found)));
   const absl::Status written = write(plain, options, *file, found);

@@ -155,17 +155,47 @@ class EditTest(ProgramTest):
                  for mesh in gltf["meshes"] for part in mesh["primitives"]]
         return [box["min"] + box["max"] for box in boxes]
 
+    def test_a_pinned_foot_is_stored_without_its_controls(self):
+        self.upload_mannequin()
+        joints = self.json("sample", "hero/walk", "--times", 0.1)["samples"][0]["joints"]
+        foot = next(it["position"] for it in joints if it["name"] == "LeftFoot")
+        self.edit("add-rig pin limb=LeftLeg from=3f to=9f -o rigged.keyreel")
+        self.assertIn("baked to the joints", self.keyreel("upload", "rigged.keyreel", "--name", "hero/walk")[1])
+        self.assertIn("baked to the joints", self.keyreel("convert", "rigged.keyreel", "-o", "pinned.glb")[1])
+        for source in ("hero/walk", "pinned.glb"):
+            self.assert_at(source, "LeftFoot", 0.3, foot)
+            self.assertEqual(len(self.json("sample", source)["samples"][0]["joints"]), len(joints))
+
+    def test_a_shot_holds_two_skeletons_and_bakes_back_to_a_linked_clip(self):
+        self.upload_mannequin()
+        self.keyreel("upload", "walk.bvh", "--name", "hero/stroll")
+        self.keyreel("create", "shot", "hero/walk", "hero/stroll", "--name", "hero/meeting",
+                     "--set", "characters.stroll.segments.0.rate=2", "--set", "characters.walk.props.hat.mesh=hero/meshes/walk",
+                     "--set", "characters.walk.props.hat.socket=Hat")
+        self.assert_at("hero/meeting", "Hips", 1, [3, 1, 2], "--slot", "stroll")
+        self.assert_at("hero/meeting", "Hips", 1, [3, 1, 2], "--slot", "stroll", "--platform", "default")
+        self.fails(4, "no character named", "sample", "hero/meeting", "--slot", "nobody")
+        self.keyreel("bake", "hero/meeting", "--slot", "stroll", "--name", "hero/stroll")
+        self.assert_at("hero/stroll@2", "Hips", 1, [3, 1, 2])
+        self.keyreel("get", "hero/meeting", "-o", "meeting.json")
+        self.assertEqual(self.json("upload", "meeting.json", "--name", "hero/meeting")["assets"][0]["outcome"], "unchanged")
+        self.fails(1, "retarget", "set", "hero/meeting", "characters.walk.segments.0.clip=hero/stroll")
+
     def test_every_example_in_the_help_runs(self):
         self.upload_mannequin()
         self.keyreel("upload", "walk.bvh", "--name", "hero/walk")
         self.write("take.bvh", walker())
         examples = [line.split()[1:] for line in self.keyreel("edit", "--help")[0].splitlines()
                     if line.startswith("  keyreel edit ")]
-        self.assertEqual(len(examples), 30)
+        self.assertEqual(len(examples), 34)
         for words in examples:
             with self.subTest(words[2]):
                 if words[2] == "static-mesh":
                     words[1] += "@1"
+                if words[2] == "pin":
+                    words = [words[0], words[1] + "@1", *words[2:], "--name", "hero/pinned"]
+                if words[2] == "bake-rig":
+                    words = [words[0], "rigged.keyreel", *words[2:], "-o", "plain.keyreel"]
                 self.keyreel(*words)
 
     def test_a_mistake_is_explained_and_changes_nothing(self):

@@ -1,13 +1,17 @@
 #include "tests/editor/editor_fixture.h"
 
 #include <QFileDialog>
+#include <QJsonArray>
+#include <QJsonObject>
 #include <QLineEdit>
 #include <QMenuBar>
+#include <QScreen>
 #include <QSettings>
 #include <QStandardPaths>
 #include <QTest>
 #include <QToolButton>
 
+#include "client/editor/panels/library/asset_browser.h"
 #include "client/editor/panels/viewport_panel.h"
 #include "client/editor/window/flows.h"
 #include "examples/mannequin/walk.h"
@@ -129,6 +133,40 @@ void EditorTest::Wheel(QWidget& widget, QPointF at, int notches, Qt::KeyboardMod
   QWheelEvent event(at, widget.mapToGlobal(at), {}, {0, 120 * notches}, {}, modifiers, Qt::NoScrollPhase, false);
   QApplication::sendEvent(&widget, &event);
   Breathe();
+}
+
+void EditorTest::DragAsset(const std::string& name, QWidget& target, QPointF at) {
+  AssetView& assets = static_cast<AssetBrowser&>(Panel("Asset Browser")).view();
+  const std::string id = Must(server_.client().Describe(name)).id();
+  Settle();
+  WaitUntil([&] { return assets.list().RowOf(id) >= 0; }, name);
+  const QModelIndex cell = assets.list().index(assets.list().RowOf(id), 0);
+  assets.scrollTo(cell);
+  const QPoint from = assets.viewport()->mapToGlobal(assets.visualRect(cell).center());
+  const QPoint to = target.mapToGlobal(at.toPoint());
+  const auto xdotool = [](const QStringList& arguments) {
+    QProcess tool;
+    tool.start("xdotool", arguments);
+    tool.waitForFinished();
+  };
+  // Each step waits for the last to have been seen. The later ones come while the drag's own event loop runs.
+  const QList<QPoint> path{from, from, from - QPoint(20, 0), from - QPoint(40, 0), to + QPoint(2, 0), to, to};
+  qsizetype step = 0;
+  QTimer steps;
+  steps.setSingleShot(true);
+  QObject::connect(&steps, &QTimer::timeout, [&] {
+    if (step == 1 || step == path.size() - 1) {
+      xdotool({step == 1 ? "mousedown" : "mouseup", "1"});
+    } else if (step < path.size()) {
+      xdotool({"mousemove", QString::number(path[step].x()), QString::number(path[step].y())});
+    }
+    // A press that follows another at once would be a double click.
+    if (step++ < path.size()) steps.start(step == 1 ? QApplication::doubleClickInterval() : 100);
+  });
+  steps.start(0);
+  WaitUntil([&] { return step > path.size(); }, "the drop");
+  xdotool({"mousemove", "1900", "1070"});
+  Settle();
 }
 
 void EditorTest::Press(const QString& keys) {
@@ -298,6 +336,38 @@ QJsonDocument EditorTest::Keyreel(QStringList arguments) {
   if (!process.waitForFinished(60000) || process.exitCode() != 0)
     throw std::runtime_error(process.readAllStandardError().toStdString());
   return QJsonDocument::fromJson(process.readAllStandardOutput());
+}
+
+void EditorTest::ExpectSampled(const Figure& figure, const QStringList& arguments) {
+  const QJsonArray joints = Keyreel(QStringList{"sample", "--times", QString::number(stage().time(), 'g', 17)} +
+                                    arguments)["samples"][0]["joints"]
+                                .toArray();
+  ASSERT_EQ(joints.size(), figure.own_joints);
+  for (int joint = 0; joint < joints.size(); ++joint) {
+    const QJsonArray place = joints[joint].toObject()["position"].toArray();
+    const glm::dvec3 shown =
+        glm::inverse(figure.placement.basis) * (figure.world[joint].position - figure.placement.position);
+    EXPECT_LT(glm::distance(shown, glm::dvec3(place[0].toDouble(), place[1].toDouble(), place[2].toDouble())), 1e-4)
+        << figure.skeleton().joints[joint].name;
+  }
+}
+
+void EditorTest::Illustrate(const QString& name) {
+  const QString folder = qEnvironmentVariable("KEYREEL_SCREENSHOTS");
+  if (folder.isEmpty()) return;
+  window_->notices().Dismiss();
+  QTest::qWait(1500);
+  Settle();
+  window_->screen()->grabWindow(0).copy(window_->geometry()).save(folder + "/" + name + ".png");
+}
+
+void EditorTest::FollowToNewWindow() {
+  Settle();
+  const std::vector<MainWindow*> open = Windows();
+  if (open.size() != 2) throw std::runtime_error("no other window opened");
+  delete std::exchange(window_, open[open[0] == window_ ? 1 : 0]);
+  window_->move(0, 0);
+  Breathe();
 }
 
 Bundle EditorTest::Mannequin() { return Must(mannequin::MakeWalk()); }

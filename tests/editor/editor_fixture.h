@@ -37,6 +37,8 @@ class EditorTest : public testing::Test {
   static void Drag(QWidget& widget, QPointF from, QPointF to, Qt::KeyboardModifiers modifiers = {},
                    const std::function<void()>& before_release = {});
   static void Wheel(QWidget& widget, QPointF at, int notches, Qt::KeyboardModifiers modifiers = {});
+  // With the X server's own pointer, as Qt follows no other in a drag and drop.
+  void DragAsset(const std::string& name, QWidget& target, QPointF at);
   // To the dialog that is open, or else to the window.
   void Press(const QString& keys);
   // Replaces the text of the field that has the focus.
@@ -77,6 +79,10 @@ class EditorTest : public testing::Test {
   QString Path(const QString& name) const { return QString::fromStdString(folder_ / name.toStdString()); }
   // Runs keyreel with --json.
   QJsonDocument Keyreel(QStringList arguments);
+  // Each joint of `figure`, in the character's own space, is where keyreel sample with these arguments has it now.
+  void ExpectSampled(const Figure& figure, const QStringList& arguments);
+  // Saves the window as NAME.png in the folder KEYREEL_SCREENSHOTS, if that is set. The manual's come from here.
+  void Illustrate(const QString& name);
   static Bundle Mannequin();
 
   AssetDocument& document() { return window_->document(); }
@@ -86,6 +92,15 @@ class EditorTest : public testing::Test {
   Viewport& viewport();
   static std::vector<MainWindow*> Windows();
   void NewWindow();
+  // Goes to the window that was opened last. It closes the one before.
+  void FollowToNewWindow();
+  template <typename View>
+  View& Shown() {
+    for (QWidget* widget : Panel("Asset Editor").findChildren<QWidget*>()) {
+      if (auto* view = dynamic_cast<View*>(widget); view != nullptr && view->isVisible()) return *view;
+    }
+    throw std::runtime_error("the asset editor shows something else");
+  }
 
   TestDirectory folder_;
   TestServer server_;

@@ -104,10 +104,7 @@ TEST_F(Panels, ASkeletonAndAMeshAreDocumentsOfTheirOwn) {
   const v1::VersionInfo walk = *document().origin().info;
   QTreeWidget& details = Tree("Asset Details");
   DoubleClick(*details.viewport(), Reach(details, {"Asset", "Skeleton"}, 1));
-  Settle();
-  ASSERT_EQ(Windows().size(), 2);
-  MainWindow* other = Windows()[Windows()[0] == window_ ? 1 : 0];
-  delete std::exchange(window_, other);
+  FollowToNewWindow();
   ASSERT_EQ(document().origin().info->type(), v1::ASSET_TYPE_SKELETON);
   ClickRow("Skeleton Tree", {"Root", "Hips", "Spine", "Chest", "Neck", "Head", "Hat"});
   Press("Del");
@@ -144,6 +141,16 @@ TEST_F(Panels, EachShowOptionChangesThePicture) {
     Button("Show", {option});
     EXPECT_NE(Picture(), before) << option;
   }
+}
+
+TEST_F(Panels, AJointThatIsClickedIsSelectedInEveryPanel) {
+  OpenStored(Mannequin(), "hero/walk");
+  Click(timeline().dope_sheet(), {timeline().dope_sheet().axis().X(0.1), 10});
+  Click(viewport(), *viewport().PlaceOfJoint("LeftLowerArm"));
+  Illustrate("editor");
+  EXPECT_EQ(Row(Tree("Details"), {"Joint", "Name"}).text(1), "LeftLowerArm");
+  EXPECT_EQ(timeline().tracks().currentItem()->text(0), "LeftLowerArm");
+  EXPECT_EQ(Tree("Skeleton Tree").currentItem()->text(0), "LeftLowerArm");
 }
 
 TEST_F(Panels, TheCameraOrbitsPansZoomsAndFrames) {
@@ -221,6 +228,9 @@ TEST_F(Panels, AnotherAnimationAndMeshStandIn) {
   Press(">");
   EXPECT_NEAR(stage().figure().world[2].position.y, 0, 1e-5);
   EXPECT_NE(stage().figure().character->mesh, nullptr);
+  ClickRow("Skeleton Tree", {"Root"});
+  Press("S");
+  EXPECT_THAT(Notice(), HasSubstr("not showing this clip"));
   EXPECT_FALSE(document().edited());
 }
 

@@ -194,12 +194,69 @@ TEST_F(Publishing, AnUndoPastAPublishIsANewEdit) {
   EXPECT_NEAR(Position("hero/wave@3", "Root", 1, 0), 1, 1e-6);
 }
 
+TEST_F(Publishing, AnUndoPastAPublishKeepsWhatTheServerAdded) {
+  folder_.Write("slide.bvh", SlidingBvh());
+  OpenSource(Path("slide.bvh"));
+  Bundle earlier = document().bundle();
+  earlier.skeleton.sockets = {{"Grip", "Arm"}};
+  earlier.clip->events = {{.name = "Inherited", .time = 0.5}};
+  Must(server_.client().Upload(earlier, "hero/slide"));
+  SetProperty("Asset Details", {"Playback", "Rate Scale"}, "2");
+  Publish("Faster", "hero/slide");
+  Answer("Name in Use", "Publish as Its Next Version");
+  Press("Ctrl+Z");
+  Publish("As it was");
+  const Bundle stored = Stored("hero/slide");
+  EXPECT_EQ(stored.clip->settings.rate_scale(), 1);
+  EXPECT_EQ(stored.skeleton.sockets, earlier.skeleton.sockets);
+  EXPECT_EQ(stored.clip->events, earlier.clip->events);
+}
+
+TEST_F(Publishing, ALockedSkeletonStopsBothHalves) {
+  OpenStored(WaveBundle());
+  ClientOptions options = server_.client_options();
+  options.author = "mika";
+  Must(Client(options).Lock("hero/skeletons/wave"));
+  KeyRootAtTheEnd("3");
+  ClickRow("Skeleton Tree", {"Root"});
+  Button("Add Socket");
+  Publish("Both");
+  EXPECT_THAT(Dialog("Publish").findChild<QLabel*>("Complaint")->text().toStdString(), HasSubstr("mika"));
+  EXPECT_EQ(Must(server_.client().Describe("hero/wave")).version(), 1);
+}
+
+TEST_F(Publishing, ReimportDoesNotGoOverAVersionThatWasNeverSeen) {
+  folder_.Write("slide.bvh", SlidingBvh());
+  OpenSource(Path("slide.bvh"));
+  Publish("First", "hero/wave");
+  OtherKeys("Hips", 1, {5, 0, 0});
+  Button("Reimport");
+  Settle();
+  EXPECT_THAT(Notice(), HasSubstr("is at version 2 (mika)"));
+  EXPECT_EQ(Must(server_.client().Describe("hero/wave")).version(), 2);
+}
+
+TEST_F(Publishing, AnotherLibrarysAssetOfTheSameIdIsLeftAlone) {
+  OpenStored(WaveBundle());
+  server_.Stop();
+  server_.Start(true);
+  Must(server_.client().Upload(WaveBundle(30), "villain/nod"));
+  connection_.Connect(server_.client_options());
+  Panel("History");
+  Settle();
+  EXPECT_THAT(window_->findChild<QTreeWidget*>("Versions")->topLevelItem(0)->text(0).toStdString(),
+              HasSubstr("another library"));
+  Publish("Elsewhere");
+  EXPECT_EQ(Must(server_.client().Describe("villain/nod")).version(), 1);
+  EXPECT_EQ(Must(server_.client().Describe("hero/wave")).version(), 1);
+}
+
 TEST_F(Publishing, LoadingTheNewestVersionCanBeUndone) {
   OpenStored(WaveBundle());
   KeyRootAtTheEnd("3");
   OtherKeys("Root", 1, {5, 0, 0});
   Press("F5");
-  Settle();
+  Answer("Unpublished Edits", "Discard My Edits");
   EXPECT_EQ(window_->windowTitle(), "hero/wave@2 – Keyreel");
   Press("Ctrl+Z");
   EXPECT_EQ(window_->windowTitle(), "hero/wave@1* – Keyreel");

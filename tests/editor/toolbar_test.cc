@@ -101,6 +101,10 @@ TEST_F(Toolbar, PreviewCopiesAnIdThatHasTheEdits) {
   SetProperty("Asset Details", {"Playback", "Rate Scale"}, "3");
   WaitUntil([this] { return Stored(Clipboard()).clip->settings.rate_scale() == 3; });
   EXPECT_EQ(Must(server_.client().Describe("hero/wave")).version(), 1);
+  Press("Ctrl+Z");
+  Press("Ctrl+Z");
+  OpenStored(WaveBundle(30), "hero/other");
+  EXPECT_FALSE(window_->findChild<QAction*>("Live ID")->isChecked());
 }
 
 TEST_F(Toolbar, CompressionShowsItsFiguresAndOverlaysTheResult) {

@@ -49,7 +49,7 @@ mkdir -p build-fuzz/inputs/joint_map_fuzzer
 rm -f build-fuzz/inputs/joint_map_fuzzer/r15.csv
 build/bin/keyreel retarget build-fuzz/walk.keyreel --to r15 --write-map build-fuzz/inputs/joint_map_fuzzer/r15.csv >/dev/null
 mkdir -p build-fuzz/inputs/composition_fuzzer
-for type in pose-asset composite montage blend-space-1d blend-space-2d animation-blueprint; do
+for type in pose-asset composite montage blend-space-1d blend-space-2d animation-blueprint shot; do
   parts=(build-fuzz/walk.keyreel build-fuzz/walk.keyreel build-fuzz/walk.keyreel)
   build/bin/keyreel create "$type" "${parts[@]}" -o "build-fuzz/inputs/composition_fuzzer/$type.json" >/dev/null
   build/bin/keyreel create "$type" build-fuzz/inputs/keyreel_file_fuzzer/step.keyreel \

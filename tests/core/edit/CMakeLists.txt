@@ -10,3 +10,5 @@ keyreel_test(retarget_test
 keyreel_test(merge_test
   SOURCES diff_test.cc edit_fixture.cc merge_test.cc motion.cc
   PRIVATE keyreel_edit)
+keyreel_test(control_rig_test SOURCES control_rig_test.cc motion.cc PRIVATE keyreel_formats keyreel_mannequin)
+keyreel_test(composition_edits_test SOURCES composition_edits_test.cc PRIVATE keyreel_edit)

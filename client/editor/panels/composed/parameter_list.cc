@@ -72,7 +72,7 @@ class ParameterList::Sliders : public QStyledItemDelegate {
 
   bool eventFilter(QObject* watched, QEvent* event) override {
     if (watched != list_.viewport()) return QStyledItemDelegate::eventFilter(watched, event);
-    if (event->type() == QEvent::MouseButtonRelease) held_ = {};
+    if (event->type() == QEvent::MouseButtonRelease) held_ = QModelIndex();
     if (event->type() != QEvent::MouseButtonPress && event->type() != QEvent::MouseMove) return false;
     const QPoint at = static_cast<QMouseEvent*>(event)->pos();
     if (event->type() == QEvent::MouseButtonPress)
