@@ -5,6 +5,7 @@
 #include "client/workflow/source.h"
 #include "core/edit/pins.h"
 #include "core/platform/status.h"
+#include "keyreel/v1/composition.pb.h"
 
 namespace keyreel {
 
@@ -22,6 +23,10 @@ absl::StatusOr<Bundle> UpdatePins(Session& session, const Bundle& bundle, std::v
     }
     session.Note(absl::StrCat(pin.name, ": from ", pin.from, " to ", pin.to));
     if (moved != nullptr) moved->push_back(pin.name);
+  }
+  if (!pins.empty() && bundle.composition && bundle.composition->has_shot()) {
+    session.Warn(
+        "if one of the newer clips was baked from this shot, the shot now applies its edits to it a second time.");
   }
   if (pins.empty()) {
     session.Note(

@@ -96,12 +96,21 @@ v1::ClipSettings SettingsToKeep(const Bundle& bundle) {
   settings.clear_ref_pose_type();
   settings.clear_ref_pose_seq();
   settings.clear_enable_root_motion();
-  settings.clear_force_root_lock();
   settings.clear_retarget_source();
   settings.clear_retarget_source_asset();
   settings.clear_retarget_source_asset_reference_pose();
   settings.MergeFrom(asset.settings());
   return settings;
+}
+
+absl::StatusOr<Bundle> Flattened(const Bundle& bundle, const std::string& slot) {
+  if (!bundle.composition->has_shot()) return FlattenChildMontage(bundle);
+  KEYREEL_ASSIGN_OR_RETURN(Bundle character, CharacterOf(bundle, slot));
+  // It is not held for as long as the others play, which would spoil a loop.
+  const auto own = std::make_shared<v1::Composition>(*character.composition);
+  own->mutable_shot()->set_min_length(bundle.composition->shot().min_length());
+  character.composition = own;
+  return character;
 }
 
 FrameRate HighestRate(const Dependencies& dependencies) {
@@ -267,8 +276,7 @@ absl::Status WarnOfSteps(const Bundle& bundle, const BakeOptions& options, const
 
 absl::StatusOr<Bundle> Bake(const Bundle& bundle, const BakeOptions& options, std::vector<std::string>* warnings) {
   if (!bundle.composition) return Invalid("it is ", TypeWords(TypeOf(bundle)), ", and only a composed asset is baked.");
-  KEYREEL_ASSIGN_OR_RETURN(const Bundle flat, bundle.composition->has_shot() ? CharacterOf(bundle, options.slot)
-                                                                             : FlattenChildMontage(bundle));
+  KEYREEL_ASSIGN_OR_RETURN(const Bundle flat, Flattened(bundle, options.slot));
   KEYREEL_ASSIGN_OR_RETURN(Player player, StartPlayer(flat, options));
   Clip clip{.name = "Baked",
             .name_is_provenance = true,

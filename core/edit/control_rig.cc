@@ -19,6 +19,7 @@ namespace keyreel {
 namespace {
 
 constexpr int kBendSamples = 120;
+constexpr int kThinningTries = 10;
 
 std::vector<v1::Limb> GuessLimbs(const Skeleton& skeleton) {
   using namespace humanoid;
@@ -142,7 +143,7 @@ absl::Status KeyControls(const Skeleton& rig, Clip& clip) {
 }
 
 absl::Status Thin(const Skeleton& rig, double metres, Clip& clip) {
-  // A joint's turn moves what hangs from it, and the errors of a chain add up.
+  // A joint's turn moves all that hangs from it.
   const std::vector<WorldTransform> rest = WorldRest(rig);
   const std::vector<double> units = TranslationUnits(rig);
   const size_t own = CountOwnJoints(rig);
@@ -160,7 +161,7 @@ absl::Status Thin(const Skeleton& rig, double metres, Clip& clip) {
   for (auto& [target, track] : clip.tracks) {
     const int joint = joints.at(target.joint);
     const double lever = target.channel == v1::CHANNEL_TRANSLATION ? units[joint] : reach[joint];
-    KEYREEL_ASSIGN_OR_RETURN(track, ThinKeys(track, metres / 3 / lever, clip.frame_rate));
+    KEYREEL_ASSIGN_OR_RETURN(track, ThinKeys(track, metres / lever, clip.frame_rate));
   }
   return absl::OkStatus();
 }
@@ -215,12 +216,23 @@ absl::StatusOr<Bundle> ToRig(const Bundle& bundle, const RigOptions& options, st
   for (const v1::Limb& limb : limbs) {
     KEYREEL_ASSIGN_OR_RETURN(clip.curves[TargetName(limb.name())], Track::Create(kCurveWidth, {KeyTimes(), {1}}));
   }
+  for (const KeyLayer& layer : clip.layers) {
+    if (options.bake && !layer.muted)
+      Warn(warnings, absl::StrCat("the layer ", Quoted(layer.name), " is baked into the controls."));
+  }
   if (options.bake) KEYREEL_RETURN_IF_ERROR(KeyControls(rigged.skeleton, clip));
   if (options.bake && options.tolerance > 0) {
-    const uint64_t all = CountKeys(clip);
-    KEYREEL_RETURN_IF_ERROR(Thin(rigged.skeleton, options.tolerance, clip));
+    const Clip dense = clip;
+    double drift = 0;
+    // Errors add up along a chain, and grow at a straight knee, so each try is measured. The last drops almost nothing.
+    for (int tries = 0; tries < kThinningTries && (tries == 0 || drift > options.tolerance); ++tries) {
+      clip = dense;
+      const double metres = tries + 1 < kThinningTries ? std::ldexp(options.tolerance, -1 - tries) : 0;
+      KEYREEL_RETURN_IF_ERROR(Thin(rigged.skeleton, metres, clip));
+      drift = Drift(bundle, rigged);
+    }
     Warn(warnings, absl::StrFormat("%d of %d keys were kept, which moves a joint by %.3f cm at most.", CountKeys(clip),
-                                   all, 100 * Drift(bundle, rigged)));
+                                   CountKeys(dense), 100 * drift));
   }
   KEYREEL_RETURN_IF_ERROR(Validate(rigged));
   return rigged;

@@ -56,6 +56,24 @@ void RenameParameterUses(const std::string& from, const std::string& to, v1::Blu
   }
 }
 
+void KeepImplicitInputs(const v1::Blueprint& before, const Dependencies& dependencies, v1::Blueprint& after) {
+  if (before.parameters_size() != after.parameters_size()) return;
+  for (v1::Node& node : *after.mutable_nodes()) {
+    const auto played = dependencies.find(node.player().asset().digest());
+    if (played == dependencies.end() || !played->second->composition) continue;
+    v1::Blueprint implicit;
+    AddParametersFor(*played->second->composition, implicit);
+    for (int index = 0; index < before.parameters_size(); ++index) {
+      const std::string& old = before.parameters(index).name();
+      const auto has = [&](const auto& list) { return FreeName(list, old) != old; };
+      if (has(after.parameters()) || !has(implicit.parameters()) || has(node.player().inputs())) continue;
+      v1::NamedText& input = *node.mutable_player()->add_inputs();
+      input.set_name(old);
+      input.set_value(after.parameters(index).name());
+    }
+  }
+}
+
 void AddParameter(const std::string& name, double value, v1::Blueprint& blueprint) {
   if (FreeName(blueprint.parameters(), name) != name) return;
   v1::NamedNumber& parameter = *blueprint.add_parameters();

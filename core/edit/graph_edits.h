@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "keyreel/model/skeleton.h"
+#include "keyreel/model/bundle.h"
 #include "keyreel/v1/composition.pb.h"
 
 namespace keyreel {
@@ -24,6 +24,10 @@ void Connect(const std::string& source, int plug, v1::Node& node);
 // Makes all that `from` feeds, and the output if it is that, take `to` instead.
 void Rewire(const std::string& from, const std::string& to, v1::Blueprint& blueprint);
 void RenameParameterUses(const std::string& from, const std::string& to, v1::Blueprint& blueprint);
+
+// A player's axis or pose takes the parameter of its own name. Where `after` has renamed that parameter, this binds the
+// two by name, so that they stay connected.
+void KeepImplicitInputs(const v1::Blueprint& before, const Dependencies& dependencies, v1::Blueprint& after);
 
 // Adds a node with a free name and every input on `source`. A blend, layer or additive gets a parameter for its weight.
 // An additive adds `additive`, and a player has no asset yet.

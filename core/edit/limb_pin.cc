@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
+#include "core/edit/body.h"
 #include "core/edit/key_sets.h"
 #include "core/edit/posing.h"
 #include "core/edit/rig_parts.h"
@@ -16,6 +17,30 @@ namespace {
 constexpr char kPinLayer[] = "Pins";
 // Metres. An end that is further than this from its pin is warned of.
 constexpr double kSlip = 0.001;
+// Metres. Less than this is rounding.
+constexpr double kNoDrop = 1e-5;
+
+// Of a limb's length: how straight it is let go before the body comes down, and the most that the body then does.
+constexpr double kNearlyStraight = 0.995;
+constexpr double kMostDrop = 0.15;
+
+// The lowest joint that several limbs all hang from, such as the hips, or Joint::kNoParent.
+int FindBody(const Skeleton& rig, const std::vector<LimbSolver::Chain>& chains) {
+  int body = chains.size() > 1 ? rig.joints[chains.front().upper].parent : Joint::kNoParent;
+  const auto hangs = [&](const LimbSolver::Chain& it) { return humanoid::IsBelow(rig, it.upper, body); };
+  while (body != Joint::kNoParent && !std::ranges::all_of(chains, hangs)) body = rig.joints[body].parent;
+  return body;
+}
+
+// How far the top of a limb must come down for its end to reach `goal`.
+double DropToReach(const std::vector<WorldTransform>& world, const LimbSolver::Chain& chain, const glm::dvec3& goal) {
+  const auto span = [&](int from, int to) { return glm::distance(world[from].position, world[to].position); };
+  const double length = span(chain.upper, chain.lower) + span(chain.lower, chain.end);
+  const double reach = std::max(kNearlyStraight * length, span(chain.upper, chain.target));
+  const glm::dvec3 above = world[chain.upper].position - goal;
+  const double height = std::sqrt(std::max(reach * reach - above.x * above.x - above.z * above.z, 0.0));
+  return std::clamp(above.y - height, 0.0, kMostDrop * length);
+}
 
 void WarnOfSlip(const Bundle& pinned, const LimbSolver::Chain& chain, int64_t first, int64_t last,
                 const glm::dvec3& pin, std::vector<std::string>* warnings) {
@@ -71,22 +96,49 @@ absl::StatusOr<Bundle> PinLimb(const Bundle& rigged, const std::string& limb, do
   const WorldTransform pin = WorldOf(rig, shown.At(clip.frame_rate.Seconds(first)))[chain->target];
   const int64_t from = std::max<int64_t>(first - margin, 0);
   const int64_t to = std::min(last + margin, frame_at(clip.length));
+  const int body = FindBody(rig, solver.chains());
   CopiedKeys keys;
+  // Those that lower the body, and keep the other feet and pinned hands where they were.
+  CopiedKeys crouch;
+  double deepest = 0;
   for (int64_t frame = from; frame <= to; ++frame) {
     const double seconds = std::min(clip.frame_rate.Seconds(frame), clip.length);
-    const std::vector<WorldTransform> world = WorldOf(rig, shown.At(seconds));
-    const double outside =
-        static_cast<double>(std::max<int64_t>({first - frame, frame - last, 0})) / static_cast<double>(margin);
-    const double weight = glm::smoothstep(0.0, 1.0, 1 - outside);
-    const WorldTransform& free = world[chain->target];
-    const Transform wanted =
-        PlacedUnder(world[rig.joints[chain->target].parent], glm::mix(free.position, pin.position, weight),
-                    glm::slerp(free.rotation, pin.rotation, weight));
-    const Transform offset = OffsetBetween(under.At(seconds)[chain->target], wanted);
-    for (const v1::Channel channel : {v1::CHANNEL_TRANSLATION, v1::CHANNEL_ROTATION}) {
-      keys[{{TargetName(limb), channel}, kPinLayer}].push_back(
-          {seconds - clip.frame_rate.Seconds(from), ChannelOf(offset, channel)});
+    const std::vector<Transform> beneath = under.At(seconds);
+    std::vector<Transform> pose = shown.At(seconds);
+    const std::vector<WorldTransform> world = WorldOf(rig, pose);
+    const auto key = [&](int joint, v1::Channel channel, const Transform& wanted, CopiedKeys& into) {
+      into[{{rig.joints[joint].name, channel}, kPinLayer}].push_back(
+          {seconds - clip.frame_rate.Seconds(from), ChannelOf(OffsetBetween(beneath[joint], wanted), channel)});
+    };
+    const auto outside = static_cast<double>(std::max<int64_t>({first - frame, frame - last, 0}));
+    const double weight = glm::smoothstep(0.0, 1.0, 1 - outside / static_cast<double>(margin));
+    const glm::dvec3 goal = glm::mix(world[chain->target].position, pin.position, weight);
+    if (body != Joint::kNoParent) {
+      const double drop = DropToReach(world, *chain, goal);
+      deepest = std::max(deepest, drop);
+      const int parent = rig.joints[body].parent;
+      pose[body].translation =
+          Within(parent < 0 ? WorldTransform() : world[parent], world[body].position - glm::dvec3(0, drop, 0));
+      key(body, v1::CHANNEL_TRANSLATION, pose[body], crouch);
     }
+    const std::vector<WorldTransform> lowered = WorldOf(rig, pose);
+    for (const LimbSolver::Chain& each : solver.chains()) {
+      const WorldTransform& parent = lowered[rig.joints[each.target].parent];
+      const WorldTransform& free = world[each.target];
+      if (&each == &*chain) {
+        const Transform wanted = PlacedUnder(parent, goal, glm::slerp(free.rotation, pin.rotation, weight));
+        for (const v1::Channel channel : {v1::CHANNEL_TRANSLATION, v1::CHANNEL_ROTATION})
+          key(chain->target, channel, wanted, keys);
+      } else if (!each.name.ends_with("Arm") ||
+                 FindTrack(clip, {{TargetName(each.name), v1::CHANNEL_TRANSLATION}, kPinLayer})) {
+        key(each.target, v1::CHANNEL_TRANSLATION, PlacedUnder(parent, free.position, free.rotation), crouch);
+      }
+    }
+  }
+  if (deepest > kNoDrop) {
+    keys.merge(crouch);
+    Warn(warnings, absl::StrFormat("%s is lowered by up to %.2f cm, so that %s can reach.",
+                                   Quoted(rig.joints[body].name), 100 * deepest, Quoted(limb)));
   }
   KEYREEL_ASSIGN_OR_RETURN(KeyEdit edit, PasteKeys(clip, rig, keys, clip.frame_rate.Seconds(from)));
   Bundle pinned = rigged;

@@ -177,6 +177,8 @@ class EditTest(ProgramTest):
         self.fails(4, "no character named", "sample", "hero/meeting", "--slot", "nobody")
         self.keyreel("bake", "hero/meeting", "--slot", "stroll", "--name", "hero/stroll")
         self.assert_at("hero/stroll@2", "Hips", 1, [3, 1, 2])
+        self.keyreel("bake", "hero/meeting", "--slot", "walk", "-o", "short.keyreel")
+        self.assertAlmostEqual(self.clip("short.keyreel")["duration"], 32 / 30)
         self.keyreel("get", "hero/meeting", "-o", "meeting.json")
         self.assertEqual(self.json("upload", "meeting.json", "--name", "hero/meeting")["assets"][0]["outcome"], "unchanged")
         self.fails(1, "retarget", "set", "hero/meeting", "characters.walk.segments.0.clip=hero/stroll")

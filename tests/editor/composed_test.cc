@@ -122,6 +122,11 @@ TEST_F(Composing, AChildMontageMapsItsParentsClipsAndLeavesItsTracks) {
   Click(Shown<SegmentView>(), {Shown<SegmentView>().axis().X(0.5), 10});
   Illustrate("child-montage");
   PublishAndCompare();
+  Keyreel({"edit", "hero/walk", "reverse"});
+  Keyreel({"edit", "hero/wave", "reverse"});
+  const QWidget& pins = *window_->findChild<QWidget*>("Pins");
+  WaitUntil([&] { return pins.isVisible(); });
+  EXPECT_EQ(pins.findChild<QLabel*>()->text(), "Newer than what this uses: hero/wave@2");
   DoubleClick(*table.viewport(), Reach(table, {"hero/walk@1"}, 1));
   FollowToNewWindow();
   EXPECT_EQ(document().name(), "hero/wave");
@@ -149,6 +154,8 @@ TEST_F(Composing, ABlendSpaceOfTwoAxesMixesATriangleAsItPlays) {
     Fill("Rename", "Name", name);
     Press("Return");
   }
+  Press("Del");
+  EXPECT_THAT(Notice(), HasSubstr("would make it a blend space 1D"));
   DragAsset("hero/crouch", grid, grid.PlaceOf(1, 0));
   DragAsset("hero/wave", grid, grid.PlaceOf(0, 0));
   EXPECT_THAT(Notice(), HasSubstr("same point"));
@@ -243,7 +250,7 @@ TEST_F(Composing, ABlueprintIsWiredGivenStatesAndDrivenAsItPlays) {
   QTabBar& tabs = *window_->findChild<QTabBar*>("Graphs");
   Click(tabs, tabs.tabRect(0).center());
   EXPECT_TRUE(BoxNamed("states").idle);
-  DragAsset("hero/wave", view, OnGraph(BoxNamed("crouch").place.center() + QPointF(0, 62)));
+  DragAsset("hero/wave", view, {view.width() * 0.45, view.height() - 12.0});
   Click(view, OnGraph(BoxNamed("states").place.center()));
   Button("Add", {"Add Layer"});
   Wire("wave", BoxNamed("layer").PlugAt(1));

@@ -47,6 +47,7 @@ TEST_F(Sequencer, AShotHasCharactersCrossfadesAndPropsAndBakesToClips) {
   EXPECT_NEAR(hero().segments(1).end(), kWalkSeconds - 0.2, 1e-9);
   DragAsset("hero/robot", view, OnLane(SegmentView::kNewTrack, 0.2));
   SetProperty("Details", {"Character", "Placement", "Translation"}, "1.4, 0.85, 0");
+  SetProperty("Details", {"Character", "Placement", "Rotation"}, "0, 180, 0");
   DragAsset("hero/trophy", view, OnLane(0, 0.3));
   EXPECT_EQ(hero().props(0).socket(), "RightGrip");
   Click(view, {view.axis().X(0.9), 10});

@@ -4,9 +4,12 @@
 
 #include "client/editor/document/text.h"
 #include "client/workflow/source.h"
+#include "core/edit/graph_edits.h"
 #include "core/model/dependency_rules.h"
 #include "core/model/id.h"
+#include "core/model/messages.h"
 #include "core/model/reference_walk.h"
+#include "core/model/words.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/compose.h"
 #include "keyreel/model/references.h"
@@ -109,7 +112,12 @@ absl::Status EditComposition(AssetDocument& document, const QString& label, Bund
   if (!from.composition) return Invalid("That asset is no longer open.");
   const auto composition = std::make_shared<v1::Composition>(*from.composition);
   KEYREEL_ASSIGN_OR_RETURN(const PartPath chosen, edit(*composition, from.dependencies));
+  if (TypeOf(*composition) != TypeOf(*from.composition)) {
+    return Invalid("That would make it ", TypeWords(TypeOf(*composition)), ". Create one with File > New Asset.");
+  }
   FollowRenames(*from.composition, *composition);
+  if (composition->has_blueprint())
+    KeepImplicitInputs(from.composition->blueprint(), from.dependencies, *composition->mutable_blueprint());
   Selection selection = chosen.empty() ? document.selection() : Selection{.part = chosen};
   selection.part = SortEvents(*composition, selection.part);
   if (FindPart(*composition, selection.part) == nullptr) selection.part.clear();
@@ -187,6 +195,14 @@ absl::Status RecordShownPose(Workspace& workspace, std::optional<int> index) {
     v1::AssetPose& pose = index ? poses[*index] : *poses.Add();
     pose.set_name(name);
     RecordPose(figure.skeleton(), figure.solved, figure.curves, pose);
+    // A joint that is left out would take the base's place, and not its rest.
+    for (size_t joint = 0; joint < figure.solved.size() && !composition.pose_asset().base_pose().empty(); ++joint) {
+      const std::string& resting = figure.skeleton().joints[joint].name;
+      if (std::ranges::count(pose.joints(), resting, &v1::JointTransform::joint) > 0) continue;
+      v1::JointTransform& entry = *pose.add_joints();
+      entry.set_joint(resting);
+      *entry.mutable_transform() = ToMessage(figure.solved[joint]);
+    }
     return absl::StrCat("pose_asset.poses.", index.value_or(poses.size() - 1));
   });
   if (status.ok()) document.Pose(label, {});

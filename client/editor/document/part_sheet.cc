@@ -56,6 +56,24 @@ bool IsListed(const v1::Composition& composition, const QString& label) {
   return label != "Place";
 }
 
+// An entry of these needs a clip or a place, and other parts count on it. So only the asset editor adds or removes one.
+void LeaveListsAlone(Property& row) {
+  static const QStringList kPlaced{"Segments",           "Slots", "Sections", "Samples", "Axes",
+                                   "Characters",         "Props", "Nodes",    "States",  "Transitions",
+                                   "Asset Mapping Table"};
+  const bool placed = kPlaced.contains(row.label);
+  if (placed) row.press = nullptr;
+  if (!row.children) return;
+  row.children = [children = row.children, placed] {
+    Properties entries = children();
+    for (Property& entry : entries) {
+      if (placed) entry.press = nullptr;
+      LeaveListsAlone(entry);
+    }
+    return entries;
+  };
+}
+
 Properties PartProperties(Workspace& workspace, const PartPath& path) {
   const Bundle& bundle = workspace.document.bundle();
   const auto commit = [&workspace, path](const QString& label, const Message& changed) {
@@ -70,6 +88,7 @@ Properties PartProperties(Workspace& workspace, const PartPath& path) {
   for (Property& row : rows) {
     // An entry has no use for an empty name, and the server keeps a child's parent.
     if (row.label == "Name" || row.kind == Property::Kind::kAsset) row.press = nullptr;
+    LeaveListsAlone(row);
     if (row.label == "Parent Asset") row.set = nullptr;
   }
   return rows;

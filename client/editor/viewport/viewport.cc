@@ -36,7 +36,12 @@ void Viewport::FollowScene() {
   if (stage.performer() == nullptr) return;
   const std::optional<Comparison>& comparison = stage.comparison();
   const bool unlike = comparison && comparison->first->skeleton.joints != comparison->second->skeleton.joints;
-  rival_scale_ = unlike ? BoundsOf(stage.rival()->At(0)).radius / BoundsOf(stage.performer()->At(0)).radius : 1;
+  compared_ = {};
+  for (int half = 0; half < 2 && unlike; ++half) {
+    const Figure figure = (half == 0 ? stage.performer() : stage.rival())->At(0);
+    compared_[half] = BoundsOf(figure);
+    compared_[half].centre -= Followed(figure, half);
+  }
   const double extent = RestExtent(stage.figure().skeleton());
   if (const double was = std::exchange(extent_, extent); extent > 2 * was || was > 2 * extent) FrameAll();
   // Whoever joins a shot must be in view.
@@ -76,8 +81,9 @@ Projector Viewport::ProjectorFor(const Figure& figure, int half) const {
   Camera camera = camera_;
   if (fitted_) camera.Frame(*fitted_, place.width() / place.height());
   if (half == 1) {
-    camera.target *= rival_scale_;
-    camera.distance *= rival_scale_;
+    const double scale = compared_[1].radius / compared_[0].radius;
+    camera.target = compared_[1].centre + (camera.target - compared_[0].centre) * scale;
+    camera.distance *= scale;
   }
   camera.target += Followed(figure, half);
   return {camera, place};
@@ -202,8 +208,8 @@ void Viewport::PaintHalf(QPainter& painter, const Figure& figure, int half) {
   }
   PaintJoints(painter, projector, figure, marks);
   PaintControls(painter, projector, figure, selection.joint);
-  if (options_.sockets)
-    PaintSockets(painter, projector, figure, workspace_.document.skeleton().sockets, selection.socket);
+  const Skeleton& skeleton = stage.comparison() ? figure.skeleton() : workspace_.document.skeleton();
+  if (options_.sockets) PaintSockets(painter, projector, figure, skeleton.sockets, selection.socket);
   PaintAxes(painter, projector);
 }
 
@@ -224,7 +230,7 @@ void Viewport::PaintCaptions(QPainter& painter) const {
     return say(comparison->second_name, kRivalColour);
   }
   const Figure figure = stage.figure();
-  say(QString("%1 joints").arg(figure.world.size()) +
+  say(QString("%1 joints").arg(figure.own_joints) +
           (stage.length() > 0
                ? QString(", %1 s at %2 fps").arg(stage.length(), 0, 'f', 2).arg(Number(stage.frame_rate().PerSecond()))
                : ""),

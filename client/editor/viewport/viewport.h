@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <array>
 #include <optional>
 
 #include "client/editor/document/workspace.h"
@@ -77,8 +78,8 @@ class Viewport : public QWidget {
   std::optional<Bounds> fitted_;
   // The size of the character that was last shown.
   double extent_ = 0;
-  // How much larger the second character of a comparison is.
-  double rival_scale_ = 1;
+  // Of the two of a comparison, from what the camera follows. They are the same unless the characters differ.
+  std::array<Bounds, 2> compared_;
   QPointF pressed_at_;
   QPointF last_at_;
   bool moved_ = false;

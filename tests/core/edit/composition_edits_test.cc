@@ -118,6 +118,18 @@ TEST_F(CompositionEdits, ARenameReachesEveryMention) {
   EXPECT_EQ(graph.nodes(2).state_machine().transitions(0).from(), "idle");
 }
 
+TEST_F(CompositionEdits, ARenamedParameterStillDrivesTheAxisOfItsOldName) {
+  NamedParts parts{{"a", Ramp(0, 1)}};
+  parts["space"] = Composed("blend_space { axes { name: 'x' } samples { clip $a } }", parts);
+  const Bundle graph =
+      Composed("blueprint { parameters { name: 'x' } nodes { name: 'n' player { asset $space } } output: 'n' }", parts);
+  v1::Blueprint renamed = graph.composition->blueprint();
+  renamed.mutable_parameters(0)->set_name("speed");
+  KeepImplicitInputs(graph.composition->blueprint(), graph.dependencies, renamed);
+  ASSERT_EQ(renamed.nodes(0).player().inputs_size(), 1);
+  EXPECT_EQ(renamed.nodes(0).player().inputs(0).ShortDebugString(), R"(name: "x" value: "speed")");
+}
+
 TEST_F(CompositionEdits, RemovingANodeClosesTheGapUnlessNothingCouldFillIt) {
   Start(kGraph);
   EXPECT_ERROR(RemovePart("blueprint.nodes.1", known(), asset_), kInvalidArgument, "it feeds \"m\"");

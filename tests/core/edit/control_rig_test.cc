@@ -94,7 +94,7 @@ TEST(ControlRig, ATargetThatGoesOutOfReachStraightensTheLimbWithoutAFlip) {
     EXPECT_LT(glm::distance(PositionAt(plain, "Ankle", 0), glm::dvec3(glm::vec3(0, 1, 0) + std::min(reach, 1.F) * way)),
               1e-4);
     const WorldTransform hip = WorldAt(plain, "Hip", 0);
-    if (last) EXPECT_GT(std::abs(glm::dot(hip.rotation, last->rotation)), std::cos(glm::radians(4.0))) << reach;
+    EXPECT_GT(std::abs(glm::dot(hip.rotation, last.value_or(hip).rotation)), std::cos(glm::radians(4.0))) << reach;
     last = hip;
   }
 }
@@ -140,12 +140,13 @@ TEST(ControlRig, APinHoldsOnlyItsRangeAndWarnsOfWhatItCannotReach) {
   std::vector<std::string> warnings;
   const Bundle walk = Walk();
   const Bundle pinned = Must(FromRig(Must(PinLimb(Must(ToRig(walk)), "LeftLeg", 0.1, 0.3, 0.1, &warnings))));
-  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(std::exchange(warnings, {}), ElementsAre(HasSubstr("\"Hips\" is lowered")));
   EXPECT_GT(glm::distance(PositionAt(walk, "LeftFoot", 0.3), PositionAt(walk, "LeftFoot", 0.1)), 0.05);
   EXPECT_LT(glm::distance(PositionAt(pinned, "LeftFoot", 0.3), PositionAt(walk, "LeftFoot", 0.1)), 1e-4);
   EXPECT_LT(glm::distance(PositionAt(pinned, "LeftFoot", 0.7), PositionAt(walk, "LeftFoot", 0.7)), 1e-5);
-  EXPECT_EQ(pinned.clip->tracks.at({"RightUpperLeg", v1::CHANNEL_ROTATION}),
-            walk.clip->tracks.at({"RightUpperLeg", v1::CHANNEL_ROTATION}));
+  EXPECT_LT(glm::distance(PositionAt(pinned, "RightFoot", 0.3), PositionAt(walk, "RightFoot", 0.3)), 1e-4);
+  const TrackTarget arm{"RightUpperArm", v1::CHANNEL_ROTATION};
+  EXPECT_EQ(pinned.clip->tracks.at(arm), walk.clip->tracks.at(arm));
 
   Bundle leaving = Leg();
   leaving.clip->tracks[{"Hip", v1::CHANNEL_TRANSLATION}] = MakeTrack(3, {0, 1}, {0, 1, 0, 0, 1.5, 0});
@@ -224,22 +225,24 @@ TEST_F(CapturedRig, APinnedFootStaysWithinAMillimetre) {
       slid = std::max(slid, glm::distance(foot(walk, lowest + half / 2.0), foot(walk, lowest)));
       left = std::max(left, glm::distance(foot(pinned, lowest + half / 2.0), foot(walk, lowest)));
     }
-    std::cout << "from " << 100 * slid << " cm to " << 100 * left << " cm\n";
+    std::cout << "from " << 100 * slid << " cm to " << 100 * left << " cm: " << testing::PrintToString(warnings)
+              << "\n";
     EXPECT_GT(slid, 0.003);
     EXPECT_LT(left, 0.001);
-    EXPECT_THAT(warnings, IsEmpty());
+    EXPECT_THAT(warnings, testing::Not(testing::Contains(HasSubstr("from its pin"))));
   }
 }
 
-TEST_F(CapturedRig, KeyReductionSaysWhatItCost) {
+TEST_F(CapturedRig, KeyReductionKeepsItsToleranceAndSaysWhatItCost) {
   const Bundle walk = Read("cmu/02_01.bvh");
   std::vector<std::string> warnings;
   const Bundle thinned = Must(ToRig(walk, {true, 0.005}, &warnings));
-  EXPECT_LT(DecodedBytes(*thinned.clip), DecodedBytes(*Must(ToRig(walk, {.bake = true})).clip) / 2);
+  EXPECT_LT(thinned.clip->tracks.at({"Hips", v1::CHANNEL_TRANSLATION})->size(), SampledFrames(*walk.clip) / 2);
   ASSERT_EQ(warnings.size(), 1);
   std::cout << warnings[0] << "\n";
   const double said = std::stod(warnings[0].substr(warnings[0].find(" by ") + 4)) / 100;
   EXPECT_NEAR(Furthest(walk, Must(FromRig(thinned)), 1), said, 2e-5);
+  EXPECT_LE(said, 0.005);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <QHBoxLayout>
 #include <QTimer>
 #include <map>
+#include <set>
 
 #include "client/editor/document/text.h"
 #include "client/editor/panels/composed/pages.h"
@@ -58,8 +59,13 @@ class PinNotice : public QFrame {
  private:
   void FollowDocument() {
     std::map<std::string, std::string> pins;
+    // A child montage's sources are whichever versions its parent plays.
+    std::set<const v1::Reference*> sources;
+    if (const v1::Composition* asset = workspace_.document.composition()) {
+      for (const v1::AssetMapping& row : asset->child_montage().asset_mapping_table()) sources.insert(&row.source());
+    }
     for (const auto& [reference, use] : FindReferences(workspace_.document.bundle())) {
-      if (!reference->id().empty()) pins[reference->id()] = reference->digest();
+      if (!reference->id().empty() && !sources.contains(reference)) pins[reference->id()] = reference->digest();
     }
     if (std::exchange(pins_, pins) == pins) return;
     jobs_.Cancel();
@@ -73,8 +79,11 @@ class PinNotice : public QFrame {
     jobs_.Run([pins = pins_](Session& session) { return FindNewer(session, pins); },
               [this](const absl::StatusOr<QStringList>& newer) {
                 if (!newer.ok()) return;
+                const v1::Composition* asset = workspace_.document.composition();
+                const QString caution =
+                    asset != nullptr && asset->has_shot() ? ". Do not update to what was baked from this shot." : "";
                 text_->setText("Newer than what this uses: " + newer->mid(0, 3).join(", ") +
-                               (newer->size() > 3 ? QString(" and %1 more").arg(newer->size() - 3) : ""));
+                               (newer->size() > 3 ? QString(" and %1 more").arg(newer->size() - 3) : "") + caution);
                 setVisible(!newer->isEmpty());
               });
   }
