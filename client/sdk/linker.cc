@@ -124,8 +124,7 @@ absl::Status Linker::UpdateRetargetSource(v1::ClipSettings& settings) {
 absl::Status Linker::Link(Bundle& bundle) {
   Bundle linked = bundle;
   KEYREEL_RETURN_IF_ERROR(ChangeReferences(linked, [&](v1::Reference& reference, Use use) {
-    const absl::Status formed = ValidateChoices(reference);
-    if (!formed.ok()) return formed;
+    if (absl::Status formed = ValidateChoices(reference); !formed.ok()) return formed;
     return use == Use::kRecord && bundle.composition ? PinProp(reference) : Pin(reference, use, linked.dependencies);
   }));
   if (linked.clip) KEYREEL_RETURN_IF_ERROR(SaveSourcePose(linked.clip->settings));

@@ -49,8 +49,9 @@ const Message* FindPart(const v1::Composition& composition, const PartPath& path
       part = &reflection.GetMessage(*part, field);
       continue;
     }
+    ++at;
     int index = -1;
-    if (++at == steps.size() || !absl::SimpleAtoi(steps[at], &index) || index < 0 ||
+    if (at == steps.size() || !absl::SimpleAtoi(steps[at], &index) || index < 0 ||
         index >= reflection.FieldSize(*part, field)) {
       return nullptr;
     }
@@ -82,14 +83,15 @@ PartPath PathOfTrack(const v1::Composition& composition, int track) {
 absl::Status RemovePart(const PartPath& path, const Dependencies& dependencies, v1::Composition& composition) {
   const Message* part = FindPart(composition, path);
   const int index = IndexOfPart(path);
-  if (part == nullptr || index < 0) return Invalid("there is nothing there to remove.");
   const PartPath owner_path = OwnerOfPart(path);
+  Message* holder = owner_path.empty() ? &composition : FindPart(composition, owner_path);
+  if (part == nullptr || holder == nullptr || index < 0) return Invalid("there is nothing there to remove.");
   const google::protobuf::Descriptor* type = part->GetDescriptor();
   if (type == v1::Segment::descriptor()) {
     return RemoveSegment(std::max(IndexOfPart(owner_path), 0), index, dependencies, composition);
   }
   if (type == v1::Node::descriptor()) return RemoveNode(index, *composition.mutable_blueprint());
-  Message& owner = owner_path.empty() ? composition : *FindPart(composition, owner_path);
+  Message& owner = *holder;
   if (type == v1::State::descriptor()) {
     RemoveState(index, static_cast<v1::StateMachineNode&>(owner));
     return absl::OkStatus();

@@ -117,6 +117,7 @@ absl::StatusOr<Skeleton> WithControls(const Bundle& bundle, const std::vector<v1
 
 std::vector<bool> DrivenJoints(const Skeleton& skeleton, const Clip& clip) {
   std::vector<bool> driven;
+  driven.reserve(skeleton.joints.size());
   for (const Joint& joint : skeleton.joints) driven.push_back(clip.tracks.contains({joint.name, v1::CHANNEL_ROTATION}));
   return driven;
 }

@@ -358,7 +358,7 @@ absl::Status MissingDependency(const v1::Reference& reference) {
 }
 
 absl::Status ValidateUses(const Bundle& bundle) {
-  const absl::Status status = CheckAllJoints(bundle);
+  absl::Status status = CheckAllJoints(bundle);
   if (!status.ok() || !CheckComplete(bundle).ok()) return status;
   Survey survey(bundle.dependencies);
   if (bundle.clip) KEYREEL_RETURN_IF_ERROR(survey.Of(*bundle.clip).status());

@@ -170,7 +170,8 @@ class EditTest(ProgramTest):
         self.upload_mannequin()
         self.keyreel("upload", "walk.bvh", "--name", "hero/stroll")
         self.keyreel("create", "shot", "hero/walk", "hero/stroll", "--name", "hero/meeting",
-                     "--set", "characters.stroll.segments.0.rate=2", "--set", "characters.walk.props.hat.mesh=hero/meshes/walk",
+                     "--set", "characters.stroll.segments.0.rate=2",
+                     "--set", "characters.walk.props.hat.mesh=hero/meshes/walk",
                      "--set", "characters.walk.props.hat.socket=Hat")
         self.assert_at("hero/meeting", "Hips", 1, [3, 1, 2], "--slot", "stroll")
         self.assert_at("hero/meeting", "Hips", 1, [3, 1, 2], "--slot", "stroll", "--platform", "default")
@@ -180,7 +181,8 @@ class EditTest(ProgramTest):
         self.keyreel("bake", "hero/meeting", "--slot", "walk", "-o", "short.keyreel")
         self.assertAlmostEqual(self.clip("short.keyreel")["duration"], 32 / 30)
         self.keyreel("get", "hero/meeting", "-o", "meeting.json")
-        self.assertEqual(self.json("upload", "meeting.json", "--name", "hero/meeting")["assets"][0]["outcome"], "unchanged")
+        again = self.json("upload", "meeting.json", "--name", "hero/meeting")
+        self.assertEqual(again["assets"][0]["outcome"], "unchanged")
         self.fails(1, "retarget", "set", "hero/meeting", "characters.walk.segments.0.clip=hero/stroll")
 
     def test_every_example_in_the_help_runs(self):

@@ -109,6 +109,11 @@ TEST_F(Composing, AMontageGetsSlotsSectionsAndLinksAndJumpsAsItPlays) {
   Click(view, OnLane(1, 1));
   PublishAndCompare({"--slot", "slot"});
   EXPECT_EQ(Stored("hero/made").composition->montage().blend_in(), 0.1);
+
+  Create("Child Montage", "hero/made");
+  Click(view, OnLane(1, 1));
+  Click(view, {view.axis().X(1), 10});
+  ExpectSampled(stage().figure(), {"hero/made", "--slot", "slot"});
 }
 
 TEST_F(Composing, AChildMontageMapsItsParentsClipsAndLeavesItsTracks) {
@@ -240,6 +245,7 @@ TEST_F(Composing, ABlueprintIsWiredGivenStatesAndDrivenAsItPlays) {
   Button("Add", {"Add State Machine"});
   DoubleClick(view, OnGraph(BoxNamed("states").place.center()));
   DragAsset("hero/crouch", view, OnGraph(BoxNamed("walk").place.center()) + QPointF(190, 0));
+  Drag(view, OnGraph(BoxNamed("crouch").place.center()), OnGraph(BoxNamed("crouch").place.center() + QPointF(90, 0)));
   Wire("walk", BoxNamed("crouch").place.center());
   SetProperty("Details", {"Transition", "Duration"}, "1");
   ClickRow("Details", {"Rule 0", "Is"}, 1);

@@ -68,7 +68,7 @@ EditorTest::EditorTest() {
   WaitUntil([this] { return connection_.state() == Connection::State::kOnline; }, "connecting");
 }
 
-EditorTest::~EditorTest() {
+void EditorTest::TearDown() {
   if (HasFailure()) std::cerr << "The last notice: " << Notice() << "\n";
   qDeleteAll(Windows());
   Settle();

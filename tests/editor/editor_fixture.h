@@ -26,7 +26,7 @@ namespace keyreel::editor {
 class EditorTest : public testing::Test {
  protected:
   EditorTest();
-  ~EditorTest() override;
+  void TearDown() override;
 
   // The mouse and the keyboard go through the window system, so focus, shortcuts and modal dialogs all count.
   static void Click(QWidget& widget, QPointF at, Qt::KeyboardModifiers modifiers = {});

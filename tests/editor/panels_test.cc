@@ -112,7 +112,7 @@ TEST_F(Panels, ASkeletonAndAMeshAreDocumentsOfTheirOwn) {
   EXPECT_EQ(Stored(Unpinned(walk.skeleton())).skeleton.sockets.size(), 2);
   Panel("History");
   Settle();
-  EXPECT_EQ(Row(*window_->findChild<QTreeWidget*>("Versions"), {"2"}).text(1), "No hat");
+  EXPECT_EQ(Row(*window_->findChild<QTreeWidget*>("Versions"), {"2"}).text(1).section('\n', 0, 0), "No hat");
 
   OpenSource(Text(walk.mesh()));
   SetProperty("Asset Details", {"Mesh", "Materials", "0", "Name"}, "Oak");

@@ -243,9 +243,9 @@ TEST_F(Publishing, AnotherLibrarysAssetOfTheSameIdIsLeftAlone) {
   Must(server_.client().Upload(WaveBundle(30), "villain/nod"));
   connection_.Connect(server_.client_options());
   Panel("History");
-  Settle();
-  EXPECT_THAT(window_->findChild<QTreeWidget*>("Versions")->topLevelItem(0)->text(0).toStdString(),
-              HasSubstr("another library"));
+  const QTreeWidget& versions = *window_->findChild<QTreeWidget*>("Versions");
+  WaitUntil([&] { return versions.topLevelItemCount() > 0; });
+  EXPECT_THAT(versions.topLevelItem(0)->text(0).toStdString(), HasSubstr("another library"));
   Publish("Elsewhere");
   EXPECT_EQ(Must(server_.client().Describe("villain/nod")).version(), 1);
   EXPECT_EQ(Must(server_.client().Describe("hero/wave")).version(), 1);

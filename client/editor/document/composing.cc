@@ -81,7 +81,7 @@ void UseFetched(Workspace& workspace, const QString& label, const Fetched& fetch
   const absl::Status status =
       EditComposition(workspace.document, label, bundle,
                       [&](v1::Composition& composition, const Dependencies& known) -> absl::StatusOr<PartPath> {
-                        KEYREEL_ASSIGN_OR_RETURN(const PartPath path, edit(composition, known, fetched.asset));
+                        KEYREEL_ASSIGN_OR_RETURN(PartPath path, edit(composition, known, fetched.asset));
                         for (const auto& [reference, use] : FindReferences(composition)) {
                           if (use == Use::kRecord || known.contains(reference->digest())) continue;
                           return Invalid(fetched.asset.info.name(), " cannot be played. Use a clip.");
@@ -169,7 +169,7 @@ absl::StatusOr<DocumentState> NewComposition(Session& session, v1::AssetType typ
   Origin origin{.label = fetched.asset.short_name() + " " + TypeName(type).toLower().toStdString(),
                 .base = Share(std::move(bundle))};
   origin.first_upload.set_skeleton(info.id());
-  return StateOf(std::move(origin));
+  return StateOf(origin);
 }
 
 absl::StatusOr<DocumentState> NewPoseAsset(const Figure& figure, const std::string& skeleton_id) {
@@ -180,7 +180,7 @@ absl::StatusOr<DocumentState> NewPoseAsset(const Figure& figure, const std::stri
   Origin origin{.label = "poses", .base = Share({figure.skeleton(), figure.character->mesh, {}, composition})};
   KEYREEL_RETURN_IF_ERROR(Validate(*origin.base));
   origin.first_upload.set_skeleton(skeleton_id);
-  return StateOf(std::move(origin));
+  return StateOf(origin);
 }
 
 absl::Status RecordShownPose(Workspace& workspace, std::optional<int> index) {

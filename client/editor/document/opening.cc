@@ -39,7 +39,7 @@ absl::StatusOr<std::vector<DocumentState>> OpenSource(Session& session, const st
       origin.first_upload.mutable_removed_curves()->Add(own.removed_curves.begin(), own.removed_curves.end());
     }
     origin.base = Share(std::move(bundle));
-    states.push_back(StateOf(std::move(origin)));
+    states.push_back(StateOf(origin));
   }
   return states;
 }
@@ -57,7 +57,7 @@ absl::StatusOr<DocumentState> NewClip(Session& session, const std::string& chara
   bundle.clip = Clip{.length = rate.Seconds(frames), .frame_rate = rate};
   KEYREEL_RETURN_IF_ERROR(Validate(bundle));
   origin.base = Share(std::move(bundle));
-  return StateOf(std::move(origin));
+  return StateOf(origin);
 }
 
 absl::StatusOr<v1::VersionInfo> DescribeNewest(Session& session, const v1::VersionInfo& opened) {

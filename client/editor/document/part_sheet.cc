@@ -11,13 +11,6 @@ namespace {
 
 using google::protobuf::Message;
 
-template <typename List>
-QStringList NamesOf(const List& list) {
-  QStringList names;
-  for (const auto& entry : list) names << Text(entry.name());
-  return names;
-}
-
 std::shared_ptr<const ReflectionHints> HintsForPart(const Bundle& bundle, const PartPath& path) {
   const v1::Composition& composition = *bundle.composition;
   ReflectionHints hints = *HintsFor(bundle);

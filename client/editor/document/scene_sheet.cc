@@ -50,7 +50,7 @@ absl::Status ChooseStandIn(Workspace& workspace, StandIn StandIns::*which, v1::A
   const auto use = [&workspace, which](StandIn stand_in) {
     StandIns all = workspace.stage.stand_ins();
     all.*which = std::move(stand_in);
-    return workspace.stage.SetStandIns(std::move(all));
+    return workspace.stage.SetStandIns(all);
   };
   if (source.isEmpty()) return use({});
   workspace.Run(

@@ -41,7 +41,11 @@ void Stage::FollowDocument() {
 // A montage shows the slot that something was last selected in.
 std::string Stage::SelectedSlot() const {
   if (document_.composition() == nullptr) return {};
-  const auto& slots = document_.composition()->montage().slots();
+  const v1::Composition* asset = document_.composition();
+  if (asset->has_child_montage()) {
+    asset = document_.bundle().dependencies.at(asset->child_montage().parent_asset().digest())->composition.get();
+  }
+  const auto& slots = asset->montage().slots();
   const QString part = Text(document_.selection().part);
   if (part.startsWith("montage.slots.")) return slots[part.section('.', 2, 2).toInt()].name();
   return FreeName(slots, slot_) == slot_ ? "" : slot_;
@@ -81,9 +85,13 @@ absl::Status Stage::Cast(const StandIns& stand_ins, const std::optional<Comparis
   return absl::OkStatus();
 }
 
-absl::Status Stage::SetStandIns(StandIns stand_ins) { return Cast(stand_ins, std::nullopt); }
+absl::Status Stage::SetStandIns(const StandIns& stand_ins) { return Cast(stand_ins, std::nullopt); }
 
-absl::Status Stage::Compare(std::optional<Comparison> comparison) { return Cast(stand_ins_, comparison); }
+absl::Status Stage::Compare(const std::optional<Comparison>& comparison) { return Cast(stand_ins_, comparison); }
+
+void Stage::ShowSlot(const std::string& name) {
+  if (!comparison_ && std::exchange(slot_, name) != name) Cast(stand_ins_, std::nullopt).IgnoreError();
+}
 
 void Stage::Dress(const std::string& id, BundlePtr look) {
   wardrobe_[id] = std::move(look);

@@ -76,6 +76,7 @@ class Stage : public QObject {
 
   // The slot of a montage that is shown. Empty for its first.
   const std::string& slot() const { return slot_; }
+  void ShowSlot(const std::string& name);
 
   const Wardrobe& wardrobe() const { return wardrobe_; }
   void Dress(const std::string& id, BundlePtr look);
@@ -85,11 +86,11 @@ class Stage : public QObject {
 
   const StandIns& stand_ins() const { return stand_ins_; }
   // An error, for joints that do not fit, changes nothing.
-  absl::Status SetStandIns(StandIns stand_ins);
+  absl::Status SetStandIns(const StandIns& stand_ins);
 
   // It lasts until the document's content changes.
   const std::optional<Comparison>& comparison() const { return comparison_; }
-  absl::Status Compare(std::optional<Comparison> comparison);
+  absl::Status Compare(const std::optional<Comparison>& comparison);
 
  Q_SIGNALS:
   void TimeChanged();

@@ -46,7 +46,7 @@ struct DocumentState {
 };
 
 // An unedited state.
-inline DocumentState StateOf(Origin origin) {
+inline DocumentState StateOf(const Origin& origin) {
   return {origin.base, {}, origin.provenance().import_options(), std::make_shared<Origin>(origin)};
 }
 

@@ -1,7 +1,7 @@
 // Between Keyreel's text and Qt's.
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -11,6 +11,14 @@ namespace keyreel::editor {
 
 inline QString Text(absl::string_view text) {
   return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+// Of a list of messages.
+template <typename List>
+QStringList NamesOf(const List& list) {
+  QStringList names;
+  for (const auto& entry : list) names << Text(entry.name());
+  return names;
 }
 
 // Rich text that shows `plain` as it is. Qt takes any tooltip that looks like HTML for HTML.

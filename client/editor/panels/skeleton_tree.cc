@@ -111,7 +111,7 @@ void SkeletonTree::Filter() {
   };
   for (QTreeWidgetItem* socket : sockets_) filter(*socket);
   // Children come after their parents.
-  for (auto joint = joints_.rbegin(); joint != joints_.rend(); ++joint) filter(**joint);
+  for (size_t joint = joints_.size(); joint-- > 0;) filter(*joints_[joint]);
   if (!text.isEmpty()) tree_->expandAll();
 }
 

@@ -41,7 +41,7 @@ absl::StatusOr<DocumentState> BakeShown(Session& session, const DocumentState& s
   }
   KEYREEL_RETURN_IF_ERROR(Validate(baked));
   origin.base = Share(std::move(baked));
-  return StateOf(std::move(origin));
+  return StateOf(origin);
 }
 
 }  // namespace

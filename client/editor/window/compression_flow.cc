@@ -9,13 +9,6 @@
 namespace keyreel::editor {
 namespace {
 
-template <typename List>
-QStringList NamesOf(const List& list) {
-  QStringList names;
-  for (const auto& entry : list) names << Text(entry.name());
-  return names;
-}
-
 QString Describe(const WorstError& worst, double scale, const QString& unit) {
   if (worst.error == 0) return "0";
   return QString::number(worst.error * scale, 'g', 3) + unit + ": " + Text(worst.name) + " at " +

@@ -31,10 +31,9 @@ void WriteFrames(MainWindow& window, FrameWriter writer) {
   progress->setWindowTitle("Export Frames");
   auto* timer = new QTimer(progress);
   QObject::connect(timer, &QTimer::timeout, progress, [&window, progress, timer, writer, frame = 0]() mutable {
-    if (!progress->wasCanceled() && window.workspace().Report(writer.Write(window.renderer(), frame)) &&
-        ++frame < writer.count()) {
-      return progress->setValue(frame);
-    }
+    const bool wrote = !progress->wasCanceled() && window.workspace().Report(writer.Write(window.renderer(), frame));
+    if (wrote) ++frame;
+    if (wrote && frame < writer.count()) return progress->setValue(frame);
     window.Say(QString("Wrote %1 of %2 frames.").arg(frame).arg(writer.count()));
     timer->stop();
     progress->deleteLater();

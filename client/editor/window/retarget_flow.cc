@@ -61,7 +61,7 @@ class JointMapForm : public Form {
     make_ = AddAnswer("Make Clip", [this] {
       Origin origin{.label = window_.document().stem().toStdString() + " retargeted", .base = result_};
       origin.first_upload.set_skeleton(skeleton_id_);
-      ShowToPublish(window_, StateOf(std::move(origin)));
+      ShowToPublish(window_, StateOf(origin));
     });
     cancel_button()->setText("Close");
     connect(&window.document(), &AssetDocument::Changed, this, [this] {

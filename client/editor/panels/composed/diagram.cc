@@ -64,12 +64,13 @@ Diagram NodeDiagram(const Bundle& bundle, const Player* live) {
   // Each goes one column to the left of the leftmost that it feeds.
   std::vector<int> columns(diagram.boxes.size(), 1);
   diagram.boxes[by_name.at(blueprint.output())].idle = false;
-  const std::vector<int> order = *OrderNodes(blueprint);
-  for (auto node = order.rbegin(); node != order.rend(); ++node) {
-    for (const absl::string_view input : InputsOf(blueprint.nodes(*node))) {
+  std::vector<int> order = *OrderNodes(blueprint);
+  std::ranges::reverse(order);
+  for (const int node : order) {
+    for (const absl::string_view input : InputsOf(blueprint.nodes(node))) {
       const int source = by_name.at(std::string(input));
-      columns[source] = std::max(columns[source], columns[*node] + 1);
-      diagram.boxes[source].idle = diagram.boxes[source].idle && diagram.boxes[*node].idle;
+      columns[source] = std::max(columns[source], columns[node] + 1);
+      diagram.boxes[source].idle = diagram.boxes[source].idle && diagram.boxes[node].idle;
     }
   }
   std::map<int, double> filled;

@@ -45,7 +45,7 @@ struct Diagram {
 };
 
 // `live` gives the weights, and may be null. The boxes are in the order of the nodes, with the output last.
-Diagram NodeDiagram(const Bundle& blueprint, const Player* live);
+Diagram NodeDiagram(const Bundle& bundle, const Player* live);
 // In the order of the states of the machine at `node`.
 Diagram StateDiagram(const v1::Blueprint& blueprint, int node, const Player* live);
 

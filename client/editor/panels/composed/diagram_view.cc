@@ -151,8 +151,14 @@ void DiagramView::paintEvent(QPaintEvent* /*event*/) {
   const Diagram diagram = CurrentDiagram();
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setTransform(Mapping());
-  for (const Wire& wire : diagram.wires) PaintWire(painter, diagram, wire);
+  // A transition's label goes over the boxes, and a connection's wire under them.
+  for (const Wire& wire : diagram.wires) {
+    if (wire.plug >= 0) PaintWire(painter, diagram, wire);
+  }
   for (const Box& box : diagram.boxes) PaintBox(painter, box);
+  for (const Wire& wire : diagram.wires) {
+    if (wire.plug < 0) PaintWire(painter, diagram, wire);
+  }
   if (doing_ != Doing::kJoining || box_ >= std::ssize(diagram.boxes)) return;
   painter.setPen(QPen(kSelectedColour, 2));
   painter.setBrush(Qt::NoBrush);

@@ -83,6 +83,8 @@ void SegmentView::Drop(const QString& id, int lane, double seconds) {
 TimeView::Drag SegmentView::Grab(QPointF at, Qt::KeyboardModifiers modifiers) {
   const std::optional<Item> item = ItemAt(at);
   if (item && item->lane == kSections && workspace().stage.playing()) JumpTo(item->index);
+  if (read_only() && LaneAt(at) >= 0)
+    workspace().stage.ShowSlot(shown_.composition->montage().slots(LaneAt(at)).name());
   if (read_only()) return nullptr;
   const bool on_track = LaneAt(at) >= 0 && !shown_.composition->has_composite();
   workspace().document.Select({.part = item       ? item->path

@@ -207,8 +207,8 @@ void HistoryPanel::Compare() {
       [ids, bundle = state.bundle](Session& session) {
         return LoadComparison(session, ids.back(), ids.size() > 1 ? ids.front() : "", bundle);
       },
-      [this, state](Comparison comparison) {
-        if (workspace_.StillAt(state, "Compare")) workspace_.Report(workspace_.stage.Compare(std::move(comparison)));
+      [this, state](const Comparison& comparison) {
+        if (workspace_.StillAt(state, "Compare")) workspace_.Report(workspace_.stage.Compare(comparison));
       });
 }
 

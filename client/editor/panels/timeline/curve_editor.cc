@@ -34,6 +34,7 @@ std::vector<CurveEditor::Shown> CurveEditor::ShownTracks() const {
   }
   ids.resize(std::min(ids.size(), kMostTracks));
   std::vector<Shown> shown;
+  shown.reserve(ids.size());
   for (const TrackId& id : ids) shown.push_back({id, FindTrack(*document.clip(), id)});
   return shown;
 }
