@@ -14,13 +14,15 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   find_program(KEYREEL_CCACHE ccache)
   if(KEYREEL_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    # With a base directory, checkouts in different places share the cache.
-    set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${KEYREEL_CCACHE}")
+    # With a base directory, checkouts in different places share the cache. Precompiled headers need the sloppiness.
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}"
+        CCACHE_SLOPPINESS=pch_defines,time_macros "${KEYREEL_CCACHE}")
   endif()
 endif()
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
+include(cmake/ServedFiles.cmake)
 
 find_package(Threads REQUIRED)
 find_package(Protobuf REQUIRED)
@@ -47,6 +49,11 @@ add_subdirectory(core/edit)
 add_subdirectory(core/cook)
 add_subdirectory(core/formats)
 add_subdirectory(core/convert)
+# The server has these compiled in.
+add_subdirectory(client/web)
+add_subdirectory(client/python)
+add_subdirectory(client/plugins/blender)
+add_subdirectory(client/plugins/roblox)
 add_subdirectory(server)
 add_subdirectory(client/sdk)
 add_subdirectory(client/workflow)

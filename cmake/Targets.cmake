@@ -1,6 +1,10 @@
+include(cmake/Precompiled.cmake)
+
 set(KEYREEL_WARNINGS "")
+set(KEYREEL_EXACT_FLOATS "")
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   set(KEYREEL_WARNINGS -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+  set(KEYREEL_EXACT_FLOATS -ffp-contract=off -fno-math-errno)
 endif()
 
 # Settings for every target compiled from our own code.
@@ -13,9 +17,8 @@ endfunction()
 
 # For a target whose arithmetic must give the same bits on every processor: no multiply and add are fused.
 function(keyreel_exact_floats target)
-  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-    target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno)
-  endif()
+  target_compile_options(${target} PRIVATE ${KEYREEL_EXACT_FLOATS})
+  keyreel_precompile(${target} exact)
 endfunction()
 
 # Makes the static library keyreel_NAME. An INSTALLED one is also Keyreel::NAME in the CMake package.
@@ -28,6 +31,7 @@ function(keyreel_library name)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name})
   if(NOT arg_GENERATED)
     keyreel_compile(${target})
+    keyreel_precompile(${target} plain)
   endif()
   if(arg_INSTALLED)
     add_library(Keyreel::${name} ALIAS ${target})
@@ -47,6 +51,7 @@ function(keyreel_program name)
   target_compile_definitions(${name} PRIVATE KEYREEL_VERSION="${PROJECT_VERSION}")
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
   keyreel_compile(${name})
+  keyreel_precompile(${name} plain)
   if(arg_INSTALLED)
     install(TARGETS ${name})
   endif()

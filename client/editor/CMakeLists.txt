@@ -25,6 +25,7 @@ keyreel_library(editor
   PRIVATE Qt6::OpenGL Qt6::Svg nlohmann_json::nlohmann_json)
 set_target_properties(keyreel_editor PROPERTIES AUTOMOC ON)
 target_compile_definitions(keyreel_editor PUBLIC QT_NO_KEYWORDS)
+keyreel_precompile(keyreel_editor qt)
 qt6_add_resources(keyreel_editor icons PREFIX /icons BASE "${KEYREEL_ICONS}" FILES ${icons})
 qt6_add_resources(keyreel_editor shaders PREFIX / BASE viewport FILES ${shaders})
 qt6_add_resources(keyreel_editor descriptors PREFIX / BASE "${CMAKE_CURRENT_BINARY_DIR}" FILES "${descriptors}")
