@@ -47,20 +47,6 @@ std::vector<FolderContents::File> ScanLevel(const FolderContents::File& folder, 
 
 }  // namespace
 
-std::vector<std::string> NamePool::Claim(const std::vector<std::string>& wanted) {
-  std::vector<std::string> names(wanted.size());
-  for (size_t index = 0; index < wanted.size(); ++index) {
-    if (taken_.emplace(NameKey(wanted[index]), 1).second) names[index] = wanted[index];
-  }
-  for (size_t index = 0; index < wanted.size(); ++index) {
-    while (names[index].empty()) {
-      std::string candidate = absl::StrCat(wanted[index], "-", ++taken_[NameKey(wanted[index])]);
-      if (taken_.emplace(NameKey(candidate), 1).second) names[index] = std::move(candidate);
-    }
-  }
-  return names;
-}
-
 FolderContents ScanFolder(const fs::path& folder, const std::string& name) {
   FolderContents contents;
   for (std::vector<FolderContents::File> waiting = {{folder, name}}; !waiting.empty();) {

@@ -1,2 +1,2 @@
-keyreel_library(
-    workflow SOURCES pins.cc session.cc source.cc source_files.cc storing.cc PUBLIC keyreel_sdk keyreel_cook keyreel_formats)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+keyreel_library(workflow SOURCES ${sources} PUBLIC keyreel_sdk keyreel_cook keyreel_formats)

@@ -1,11 +1,7 @@
 #include "client/workflow/source.h"
 
-#include <map>
-
-#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "core/formats/import_options.h"
-#include "core/formats/roblox/roblox.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/model/id.h"
@@ -41,7 +37,8 @@ absl::Status FetchUnlikelyName(Session& session, bool mesh, Source& source) {
 }
 
 absl::StatusOr<Source> Read(Session& session, const std::string& text, const ReadOptions& options) {
-  Source source{.label = text};
+  Source source;
+  source.label = text;
   if (IsFile(text)) {
     std::error_code ignored;
     source.saved = fs::last_write_time(text, ignored);
@@ -68,74 +65,6 @@ absl::StatusOr<Source> ReadCharacter(Session& session, const std::string& text, 
   return Read(session, text, plain);
 }
 
-Bundle CharacterOf(const Source& source) { return {source.document.skeleton, source.document.mesh}; }
-
-// Poses that a rig lacks are only a warning, so a Roblox file that was read on a skeleton has yet to be held to what
-// any other is: that they have a joint in common.
-absl::Status CheckSharesJoints(const Source& source, const Bundle& character) {
-  const auto has_tracks = [](const Clip& clip) { return !clip.tracks.empty(); };
-  if (absl::c_any_of(source.document.clips, has_tracks)) return absl::OkStatus();
-  Warnings unheard;
-  KEYREEL_ASSIGN_OR_RETURN(Document own, ReadDocument(source.label, {.mesh = false}, unheard));
-  if (character.skeleton.placeholder || absl::c_none_of(own.clips, has_tracks)) return absl::OkStatus();
-  return BindDocument(own, character, unheard);
-}
-
-absl::StatusOr<Source> ReadWithRig(Session& session, const std::string& text, const v1::ImportOptions& options) {
-  ReadOptions reading{.import = options, .mesh = options.mesh()};
-  Bundle rig;
-  // Which Poses a Roblox file plays depends on the rig, so it has to know the skeleton that it is bound for.
-  const std::string& wanted = options.rig().empty() && IsRobloxFile(text) ? options.skeleton() : options.rig();
-  if (NamesSource(wanted)) {
-    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(session, wanted, options));
-    rig = CharacterOf(character);
-    reading.rig = &rig;
-  }
-  KEYREEL_ASSIGN_OR_RETURN(Source source, Read(session, text, reading));
-  if (reading.rig != nullptr && options.rig().empty())
-    KEYREEL_RETURN_IF_ERROR(About(absl::StrCat(text, " on ", wanted), CheckSharesJoints(source, rig)));
-  if (IsFile(text)) return source;
-  Warnings warnings;
-  KEYREEL_RETURN_IF_ERROR(About(text, ApplyRig(reading, source.document, warnings)));
-  session.WarnAll(warnings, text);
-  return source;
-}
-
-// A Pose is in its joint's own axes, so on a Roblox rig those of the clip's bones have to be seen through.
-absl::Status BindTo(const Bundle& character, Document& document, Warnings& warnings) {
-  if (!IsRobloxRig(character.skeleton)) return BindDocument(document, character, warnings);
-  return ApplyRig({.rig = &character}, document, warnings);
-}
-
-absl::Status Pick(Session& session, const v1::ImportOptions& options, bool only_wanted, Source& source) {
-  Document& document = source.document;
-  if (options.has_clip_index()) {
-    KEYREEL_RETURN_IF_ERROR(CheckClipIndex(document, options.clip_index()));
-    source.indices = {options.clip_index()};
-  } else if (!options.clip().empty()) {
-    KEYREEL_ASSIGN_OR_RETURN(source.indices.emplace_back(), FindClip(document, options.clip()));
-  } else {
-    const std::vector<std::string> reasons = FindIdleClips(document);
-    for (size_t index = 0; index < reasons.size(); ++index) {
-      if (!only_wanted || reasons[index].empty()) {
-        source.indices.push_back(index);
-      } else {
-        session.Note(absl::StrCat(source.label, ": skipped the clip ", Quoted(document.clips[index].name),
-                                  ", which is ", reasons[index], "."));
-      }
-    }
-  }
-  std::vector<Clip> all = std::exchange(document.clips, {});
-  std::map<std::string, int> uses;
-  for (const Clip& clip : all) ++uses[clip.name];
-  for (const size_t index : source.indices) {
-    source.found_by_name.push_back(!all[index].name_is_provenance && !all[index].name.empty() &&
-                                   uses[all[index].name] == 1);
-    document.clips.push_back(std::move(all[index]));
-  }
-  return absl::OkStatus();
-}
-
 bool ChangesContent(v1::ImportOptions options) {
   options.clear_mesh();
   options.clear_unit();
@@ -145,30 +74,30 @@ bool ChangesContent(v1::ImportOptions options) {
 absl::StatusOr<Source> Load(Session& session, const std::string& text, const v1::ImportOptions& options,
                             bool only_wanted) {
   if (const absl::Status valid = ValidateImportOptions(options); !valid.ok()) return UsageError(valid.message());
-  KEYREEL_ASSIGN_OR_RETURN(Source source, ReadWithRig(session, text, options));
-  KEYREEL_RETURN_IF_ERROR(About(text, Pick(session, options, only_wanted, source)));
-  if (source.document.composition && ChangesContent(options)) {
+  Source source;
+  std::optional<v1::VersionInfo> skeleton_info;
+  const auto read = [&](const ReadOptions& reading) -> absl::StatusOr<Document> {
+    KEYREEL_ASSIGN_OR_RETURN(source, Read(session, text, reading));
+    if (!source.document.composition || !ChangesContent(options)) return std::move(source.document);
     return UsageError(text +
                       " is a composed asset, so it takes no import options. Give them to its clips, or bake it.");
-  }
+  };
+  const auto character = [&](const std::string& name) -> absl::StatusOr<Bundle> {
+    KEYREEL_ASSIGN_OR_RETURN(Source named, ReadCharacter(session, name, options));
+    if (name == options.skeleton()) skeleton_info = std::move(named.info);
+    return Bundle{std::move(named.document.skeleton), named.document.mesh};
+  };
   Warnings warnings;
-  KEYREEL_RETURN_IF_ERROR(About(text, ApplyImportOptions(options, source.document, warnings)));
-  if (!options.skeleton().empty()) {
-    KEYREEL_ASSIGN_OR_RETURN(const Source character, ReadCharacter(session, options.skeleton(), options));
-    KEYREEL_RETURN_IF_ERROR(About(absl::StrCat(text, " on ", options.skeleton()),
-                                  BindTo(CharacterOf(character), source.document, warnings)));
-    source.skeleton_info = character.info;
-    source.mesh_is_borrowed = source.document.mesh == character.document.mesh;
-  }
-  session.WarnAll(warnings, text);
+  std::vector<std::string> notes;
+  KEYREEL_ASSIGN_OR_RETURN(static_cast<Imported&>(source),
+                           Import({text, IsFile(text), read, character, only_wanted}, options, warnings, notes));
+  source.skeleton_info = std::move(skeleton_info);
+  for (const std::string& note : notes) session.Note(note);
+  session.WarnAll(warnings);
   return source;
 }
 
 }  // namespace
-
-bool NamesSource(const std::string& rig) {
-  return !rig.empty() && !absl::EqualsIgnoreCase(rig, "r6") && !absl::EqualsIgnoreCase(rig, "r15");
-}
 
 bool IsRobloxFile(const std::string& text) {
   return IsFile(text) && absl::StartsWith(ExtensionByContent(text), ".rbx");
@@ -194,12 +123,12 @@ absl::StatusOr<Source> LoadWantedClips(Session& session, const std::string& text
   if (IsFile(text)) {
     KEYREEL_ASSIGN_OR_RETURN(LoadedBundle file, LoadBundle(session, text, options));
     KEYREEL_ASSIGN_OR_RETURN(Bundle cooked, About(text, Cook(file.bundle, {}, platform)));
-    return Source{.label = text, .document = ToDocument(std::move(cooked)), .indices = {0}};
+    return Source{{ToDocument(std::move(cooked)), {0}}, text};
   }
   if (ChangesContent(options))
     return UsageError("--platform gives what the server cooks, so it takes no import options.");
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
-  Source source{.label = text, .indices = {0}};
+  Source source{{.indices = {0}}, text};
   KEYREEL_RETURN_IF_ERROR(Fetch(session, client, options.mesh(), source, platform));
   return source;
 }

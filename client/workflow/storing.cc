@@ -42,22 +42,9 @@ absl::Status DescribeImport(const Source& source, v1::ImportOptions import, bool
   return absl::OkStatus();
 }
 
-// A clip that had to be picked is recorded by name if it can be, so that a reimport finds it after the file is
-// reordered.
 UploadOptions ForClip(const Source& source, size_t index, UploadOptions options) {
-  const std::string& name = source.document.clips[index].name;
-  v1::ImportOptions& import = *options.provenance.mutable_import_options();
-  if (import.has_clip_index() || source.document.clips.size() > 1) {
-    import.clear_clip_index();
-    if (source.found_by_name[index]) {
-      import.set_clip(name);
-    } else {
-      import.set_clip_index(static_cast<uint32_t>(source.indices[index]));
-    }
-  }
-  if (const auto zero = source.document.zero_curves.find(name); zero != source.document.zero_curves.end()) {
-    options.removed_curves = zero->second;
-  }
+  RecordPick(source, index, *options.provenance.mutable_import_options());
+  if (auto removed = RemovedCurves(source, index); !removed.empty()) options.removed_curves = std::move(removed);
   return options;
 }
 

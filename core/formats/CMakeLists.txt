@@ -14,7 +14,8 @@ add_subdirectory(json)
 add_subdirectory(roblox)
 
 keyreel_library(formats
-  SOURCES krc.cc native.cc table.cc
+  SOURCES importing.cc krc.cc native.cc table.cc
   PUBLIC keyreel_document keyreel_json
   PRIVATE keyreel_assimp keyreel_bvh keyreel_codec keyreel_cook keyreel_edit keyreel_fbx_mesh
           keyreel_fbx_writer keyreel_gltf keyreel_roblox)
+add_subdirectory(shipping)
