@@ -167,6 +167,9 @@ class Client {
   absl::StatusOr<std::vector<v1::Token>> Tokens(absl::string_view user = {}, const CallOptions& options = {}) const;
   absl::StatusOr<v1::Token> RevokeToken(uint64_t id, const CallOptions& options = {}) const;
 
+  // The link that plays an ID in a browser. Gives FAILED_PRECONDITION if the server has no HTTP gateway.
+  absl::StatusOr<std::string> ReviewLink(absl::string_view id, const CallOptions& options = {}) const;
+
   // What an ID stands for, without its content.
   absl::StatusOr<v1::VersionInfo> Describe(absl::string_view id, const CallOptions& options = {}) const;
 
@@ -237,6 +240,13 @@ class Client {
   // Those on an asset or, if `id` names a version, on that version, oldest first.
   absl::StatusOr<PageOf<v1::Comment>> Comments(absl::string_view id, const ListOptions& options = {}) const;
 
+  // Records what another system, such as roblox/group/123, calls the version `id`. An empty `value` forgets that.
+  absl::StatusOr<v1::ExternalId> SetExternalId(absl::string_view id, absl::string_view system, absl::string_view value,
+                                               const CallOptions& options = {}) const;
+  // Those of the assets in `folder`, in one system or, if `system` is empty, in all.
+  absl::StatusOr<std::vector<v1::ExternalId>> ExternalIds(absl::string_view folder, absl::string_view system = {},
+                                                          const CallOptions& options = {}) const;
+
   // An asset's tags and description. A change makes no version.
   absl::StatusOr<v1::Notes> GetNotes(absl::string_view id, const CallOptions& options = {}) const;
   absl::StatusOr<v1::Notes> UpdateNotes(absl::string_view id, const v1::NotesChange& change,
@@ -258,7 +268,7 @@ class Client {
   // Adds to an asset what `id` changed. A conflict gives ABORTED, naming joints and times, and stores nothing.
   absl::StatusOr<v1::Receipt> Merge(absl::string_view id, const MergeOptions& options = {}) const;
 
-  // A project's presets and platforms.
+  // A project's presets, platforms and folders.
   absl::StatusOr<v1::Project> GetProject(absl::string_view name, const CallOptions& options = {}) const;
 
   // Stores the settings of a project that GetProject gave. A change since then gives ABORTED.
