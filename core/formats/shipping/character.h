@@ -1,0 +1,38 @@
+// One file for a character: one skeleton, one mesh, and every clip of a folder.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "core/formats/document.h"
+#include "keyreel/v1/asset.pb.h"
+
+namespace keyreel {
+
+struct NamedBundle {
+  // The rest of the asset's path under the folder, such as combat/jab.
+  std::string name;
+  Bundle bundle;
+};
+
+// Whether a folder's assets of this type are shipped. The rest have no motion, or none without a game's inputs.
+inline bool IsShipped(v1::AssetType type) {
+  return type == v1::ASSET_TYPE_CLIP || type == v1::ASSET_TYPE_COMPOSITE || type == v1::ASSET_TYPE_MONTAGE ||
+         type == v1::ASSET_TYPE_CHILD_MONTAGE;
+}
+
+// Gives the error that WriteCharacter would for the extension and the engine, before any work is done.
+absl::Status CheckCharacterFile(const std::filesystem::path& path, const std::string& engine);
+
+// Where an engine's events and settings go: hero.glb has hero.json.
+std::filesystem::path SettingsPathFor(const std::filesystem::path& path);
+
+// Writes the clips in name order, with composed assets baked. `engine` is godot, unity, unreal or empty; with one, the
+// file follows its conventions and SettingsPathFor(path) is written too. If any clip cannot go in, the error has a line
+// for each such clip, and nothing is written.
+absl::Status WriteCharacter(const std::filesystem::path& path, std::vector<NamedBundle> clips,
+                            const std::string& engine, Warnings& warnings);
+
+}  // namespace keyreel
