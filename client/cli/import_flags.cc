@@ -54,6 +54,10 @@ const std::map<int, Help>& HelpByField() {
       {Options::kDeleteExistingCustomAttributeCurvesFieldNumber, {"", "Inherit no custom attributes' curves"}},
       {Options::kDeleteExistingNonCurveCustomAttributesFieldNumber, {"", "Inherit no attributes of joints"}},
       {Options::kDeleteExistingMorphTargetCurvesFieldNumber, {"", "Inherit no morph curves"}},
+      {Options::kRootFieldNumber, {"NODE", "Only this node and what is under it, such as one performer"}},
+      {Options::kExcludeFieldNumber, {"GLOB,...", "Leave out these nodes, such as 'Marker*', and what is under them"}},
+      {Options::kSplitCharactersFieldNumber, {"", "Upload each character in the file as NAME/CHARACTER"}},
+      {Options::kRenameFieldNumber, {"FROM=TO,...", "The file's joint FROM is the joint TO of --skeleton"}},
   };
   return kHelp;
 }

@@ -19,8 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<absl::string_view, 7> kSettings = {"server", "user", "cache_directory", "cache_size",
-                                                        "token",  "tls",  "certificate"};
+constexpr std::array<absl::string_view, 8> kSettings = {"server", "user", "cache_directory", "cache_size",
+                                                        "token",  "tls",  "certificate",     "source_root"};
 
 // A relative path starts at `folder`.
 absl::Status Apply(absl::string_view setting, absl::string_view value, const fs::path& folder, ClientOptions& options) {
@@ -32,6 +32,8 @@ absl::Status Apply(absl::string_view setting, absl::string_view value, const fs:
     options.author = ToUtf8(value);
   } else if (setting == "cache_directory") {
     options.cache_directory = ConfiguredPath(std::string(value), folder);
+  } else if (setting == "source_root") {
+    options.source_root = ConfiguredPath(std::string(value), folder);
   } else if (setting == "cache_size") {
     KEYREEL_ASSIGN_OR_RETURN(options.cache_bytes, ParseBytes(value));
   } else if (setting == "token") {

@@ -19,6 +19,8 @@ struct Source : Imported {
   std::optional<v1::VersionInfo> info;
   // Set if it was bound to a skeleton from the server.
   std::optional<v1::VersionInfo> skeleton_info;
+  // ClientOptions::source_root, when it was read.
+  std::filesystem::path source_root;
 };
 
 // Whether `text` is read from the disk rather than the server: an existing file wins over a name.

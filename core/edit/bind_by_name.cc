@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/container/flat_hash_set.h"
+#include "core/edit/build.h"
 #include "core/edit/rest_frame.h"
 #include "core/model/clip_rules.h"
 #include "core/model/name_list.h"
@@ -20,16 +21,12 @@ namespace keyreel {
 namespace {
 
 constexpr int kNoMatch = -1;
+// Within these, a bone of the file's is the skeleton's but for rounding and small corrections.
+constexpr double kLengthFraction = 0.05;
+constexpr double kLengthMetres = 0.005;
+constexpr double kAxisDegrees = 15;
 
 glm::dvec3 Lengths(const glm::dmat3& basis) { return {length(basis[0]), length(basis[1]), length(basis[2])}; }
-
-// The local transform that puts a child of `parent` at `world`, shear aside.
-Transform LocalFor(const WorldTransform& parent, const WorldTransform& world, v1::ScaleInheritance inheritance) {
-  Transform local{.translation = glm::inverse(parent.basis) * (world.position - parent.position),
-                  .rotation = glm::quat(glm::inverse(parent.rotation) * world.rotation)};
-  local.scale = glm::sign(world.own_scale) * Lengths(world.basis) / Lengths(Attach(parent, local, inheritance).basis);
-  return local;
-}
 
 void AddLineage(const Skeleton& skeleton, int joint, absl::flat_hash_set<int>& joints) {
   while (joint != Joint::kNoParent && joints.insert(joint).second) joint = skeleton.joints[joint].parent;
@@ -43,7 +40,38 @@ absl::StatusOr<TrackPtr> MakeTrack(int width, const KeyTimes& times, std::vector
   return Track::Create(width, {.values = std::move(values)});
 }
 
+// The joints of `skeleton` that have a changing track: of `channel`, or of any if that is unspecified.
+std::vector<bool> AnimatedJoints(const Skeleton& skeleton, absl::Span<const Clip> clips, v1::Channel channel) {
+  const JointIndex index = IndexJoints(skeleton);
+  std::vector<bool> animated(skeleton.joints.size());
+  for (const Clip& clip : clips) {
+    for (const auto& [target, track] : clip.tracks) {
+      if ((channel == v1::CHANNEL_UNSPECIFIED || channel == target.channel) && Changes(*track))
+        animated[index.at(target.joint)] = true;
+    }
+  }
+  return animated;
+}
+
+// The first few, as the rest would tell no more.
+std::string Examples(std::set<std::string> names) {
+  constexpr size_t kExamples = 3;
+  if (names.size() <= kExamples) return ListNames(names);
+  const size_t count = names.size();
+  names.erase(std::next(names.begin(), kExamples), names.end());
+  return absl::StrCat(count, " joints, such as ", ListNames(names));
+}
+
 }  // namespace
+
+Transform LocalUnder(const WorldTransform& parent, const WorldTransform& world, v1::ScaleInheritance inheritance) {
+  Transform local{.translation = glm::inverse(parent.basis) * (world.position - parent.position),
+                  .rotation = glm::quat(glm::inverse(parent.rotation) * world.rotation)};
+  local.scale = glm::sign(world.own_scale) * Lengths(world.basis) / Lengths(Attach(parent, local, inheritance).basis);
+  return local;
+}
+
+bool NameBinding::IsMoved(int joint) const { return std::binary_search(moved_.begin(), moved_.end(), joint); }
 
 NameBinding::NameBinding(const Skeleton& from, const Skeleton& to) : from_(from), to_(to) {
   const JointIndex index = IndexJoints(from);
@@ -57,7 +85,9 @@ NameBinding::NameBinding(const Skeleton& from, const Skeleton& to) : from_(from)
         joint.parent == Joint::kNoParent || own.parent == Joint::kNoParent
             ? joint.parent == own.parent
             : matches_[joint.parent] == own.parent && joint.scale_inheritance == own.scale_inheritance;
-    if (!same_parent) moved_.push_back(static_cast<int>(matches_.size()) - 1);
+    // A moved parent takes other scales into its own, which such a child would no longer inherit.
+    const bool loses_scale = joint.scale_inheritance == v1::SCALE_INHERITANCE_IGNORE_PARENT && IsMoved(joint.parent);
+    if (!same_parent || loses_scale) moved_.push_back(static_cast<int>(matches_.size()) - 1);
   }
 }
 
@@ -69,7 +99,54 @@ absl::StatusOr<NameBinding> NameBinding::Create(const Skeleton& from, const Skel
   }
   return absl::FailedPreconditionError(
       absl::StrCat("no joint has the same name in both: one has ", Quoted(from.joints.back().name), " and the other ",
-                   Quoted(to.joints.back().name), ", for example. Choose this character's own skeleton."));
+                   Quoted(to.joints.back().name),
+                   ", for example. Choose this character's own skeleton, or pair the joints with --rename FROM=TO."));
+}
+
+absl::Status NameBinding::CheckMovesShared(absl::Span<const Clip> clips) const {
+  std::vector<bool> moves = AnimatedJoints(from_, clips, v1::CHANNEL_UNSPECIFIED);
+  const auto first = std::find(moves.begin(), moves.end(), true);
+  if (first == moves.end()) return absl::OkStatus();
+  const std::string& example = from_.joints[first - moves.begin()].name;
+  for (size_t index = 0; index < moves.size(); ++index) {
+    if (const int parent = from_.joints[index].parent; parent != Joint::kNoParent && moves[parent]) moves[index] = true;
+  }
+  if (std::any_of(matches_.begin(), matches_.end(), [&](int match) { return match != kNoMatch && moves[match]; }))
+    return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("the skeleton has none of the joints that move, such as ", Quoted(example),
+                   ". Choose this character's own skeleton, or pair the joints with --rename FROM=TO."));
+}
+
+void NameBinding::ListRetargetNeeds(absl::Span<const Clip> clips, std::vector<std::string>& warnings) const {
+  if (from_.placeholder || to_.placeholder) return;
+  const std::vector<bool> slides = AnimatedJoints(from_, clips, v1::CHANNEL_TRANSLATION);
+  const std::vector<WorldTransform> from_world = WorldRest(from_);
+  const std::vector<WorldTransform> to_world = WorldRest(to_);
+  std::set<std::string> lengths;
+  std::set<std::string> axes;
+  for (int index = 0; index < std::ssize(matches_); ++index) {
+    const Joint& joint = to_.joints[index];
+    const int match = matches_[index];
+    if (match == kNoMatch || joint.parent == Joint::kNoParent || IsMoved(index) || slides[match]) continue;
+    const Joint& own = from_.joints[match];
+    // What hangs from a root on the ground is placed by the pose, and not by the build.
+    if (glm::length(to_world[joint.parent].position) < kLengthMetres) continue;
+    const double length = glm::distance(to_world[index].position, to_world[joint.parent].position);
+    const double own_length = glm::distance(from_world[match].position, from_world[own.parent].position);
+    if (std::abs(length - own_length) > std::max(kLengthMetres, kLengthFraction * length)) lengths.insert(joint.name);
+    // A bone's direction in its parent's axes is the same in every pose.
+    if (std::min(length, own_length) > kLengthMetres &&
+        glm::dot(glm::normalize(joint.rest.translation), glm::normalize(own.rest.translation)) <
+            std::cos(glm::radians(kAxisDegrees))) {
+      axes.insert(joint.name);
+    }
+  }
+  for (const auto& [what, names] : {std::pair("lengths", &lengths), std::pair("axes", &axes)}) {
+    if (names->empty()) continue;
+    warnings.push_back(absl::StrCat("its bones have other ", what, " than the skeleton's at ", Examples(*names),
+                                    ", so it may need `keyreel retarget` rather than binding."));
+  }
 }
 
 void NameBinding::ListMismatches(std::vector<std::string>& warnings) const {
@@ -142,7 +219,7 @@ absl::Status NameBinding::BakeMoved(const Clip& clip, Clip& bound) const {
     auto channel_values = values.begin();
     for (const int index : moved_) {
       const Joint& joint = to_.joints[index];
-      const Transform local = LocalFor(parent_of(joint), to_world[index], joint.scale_inheritance);
+      const Transform local = LocalUnder(parent_of(joint), to_world[index], joint.scale_inheritance);
       for (const v1::Channel channel : kChannels) AppendChannel(local, channel, *channel_values++);
     }
   }

@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "core/edit/cut.h"
+#include "core/edit/joint_match.h"
 #include "core/edit/placing.h"
 #include "core/edit/timing.h"
 #include "core/formats/frame_rate.h"
@@ -186,7 +187,9 @@ absl::Status ValidateImportOptions(const v1::ImportOptions& options) {
   if (options.import_uniform_scale() <= 0) return Invalid("the import scale must be above 0.");
   const auto& suffixes = options.material_curve_suffixes();
   if (std::count(suffixes.begin(), suffixes.end(), "") > 0) return Invalid("a material curve suffix is empty.");
-  return absl::OkStatus();
+  if (std::count(options.exclude().begin(), options.exclude().end(), "") > 0)
+    return Invalid("a name to exclude is empty.");
+  return ParseRenames({options.rename().begin(), options.rename().end()}).status();
 }
 
 absl::Status ApplyImportOptions(const v1::ImportOptions& options, Document& document, Warnings& warnings) {

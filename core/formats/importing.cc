@@ -6,9 +6,12 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "core/formats/import_options.h"
+#include "core/formats/node_choice.h"
 #include "core/formats/roblox/roblox.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
+#include "core/model/id.h"
+#include "core/model/name_pool.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
@@ -46,7 +49,8 @@ absl::StatusOr<Document> ReadWithRig(const ImportInput& input, const v1::ImportO
 }
 
 // A Pose is in its joint's own axes, so on a Roblox rig those of the clip's bones have to be seen through.
-absl::Status BindTo(const Bundle& character, Document& document, Warnings& warnings) {
+absl::Status BindTo(const Bundle& character, const v1::ImportOptions& options, Document& document, Warnings& warnings) {
+  KEYREEL_RETURN_IF_ERROR(AdoptJointNames(character.skeleton, options, document, warnings));
   if (!IsRobloxRig(character.skeleton)) return BindDocument(document, character, warnings);
   return ApplyRig({.rig = &character}, document, warnings);
 }
@@ -87,18 +91,45 @@ bool NamesSource(const std::string& rig) {
   return !rig.empty() && !absl::EqualsIgnoreCase(rig, "r6") && !absl::EqualsIgnoreCase(rig, "r15");
 }
 
+absl::StatusOr<std::vector<Performer>> FindPerformers(const ImportInput& input, const v1::ImportOptions& options) {
+  if (!options.split_characters()) return std::vector<Performer>{{"", options}};
+  // Each performer's own import gives them.
+  Warnings unheard;
+  KEYREEL_ASSIGN_OR_RETURN(const Document document, ReadWithRig(input, options, unheard));
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<FoundCharacter> characters,
+                           About(input.label, FindCharacters(options, document)));
+  std::vector<std::string> wanted;
+  wanted.reserve(characters.size());
+  for (const FoundCharacter& character : characters) wanted.push_back(ToNameSegment(character.name));
+  std::vector<Performer> performers;
+  for (std::string& name : NamePool().Claim(wanted)) {
+    Performer performer{std::move(name), options};
+    performer.options.clear_split_characters();
+    performer.options.set_root(characters[performers.size()].root);
+    performers.push_back(std::move(performer));
+  }
+  return performers;
+}
+
 absl::StatusOr<Imported> Import(const ImportInput& input, const v1::ImportOptions& options, Warnings& warnings,
                                 std::vector<std::string>& notes) {
+  if (options.split_characters()) {
+    return Invalid(input.label, ": splitting its characters makes several assets, which only an upload can. ",
+                   "Pick one with --root.");
+  }
   Warnings found;
   Imported imported;
   KEYREEL_ASSIGN_OR_RETURN(imported.document, ReadWithRig(input, options, found));
+  KEYREEL_RETURN_IF_ERROR(About(input.label, KeepChosenNodes(options, imported.document, found)));
   KEYREEL_RETURN_IF_ERROR(About(input.label, Pick(input, options, imported, notes)));
   KEYREEL_RETURN_IF_ERROR(About(input.label, ApplyImportOptions(options, imported.document, found)));
   if (!options.skeleton().empty()) {
     KEYREEL_ASSIGN_OR_RETURN(const Bundle character, input.character(options.skeleton()));
-    KEYREEL_RETURN_IF_ERROR(
-        About(absl::StrCat(input.label, " on ", options.skeleton()), BindTo(character, imported.document, found)));
+    KEYREEL_RETURN_IF_ERROR(About(absl::StrCat(input.label, " on ", options.skeleton()),
+                                  BindTo(character, options, imported.document, found)));
     imported.mesh_is_borrowed = imported.document.mesh == character.mesh;
+  } else if (!options.rename().empty()) {
+    found.emplace_back("--rename pairs joints with those of --skeleton, and changes nothing without it.");
   }
   for (const std::string& warning : found) warnings.push_back(absl::StrCat(input.label, ": ", warning));
   return imported;

@@ -35,7 +35,18 @@ struct Imported {
 // Whether the value of the option `rig` is a file or an ID, rather than a built-in rig or none.
 bool NamesSource(const std::string& rig);
 
-// `options` must be valid. Errors, warnings and notes name the input.
+// One character of an input.
+struct Performer {
+  // A segment of a name, for storing it as NAME/that. Empty if the input is not split.
+  std::string name;
+  // Ready for Import.
+  v1::ImportOptions options;
+};
+
+// With the option `split_characters`, each character in the input. Without it, the input as a whole, which is not read.
+absl::StatusOr<std::vector<Performer>> FindPerformers(const ImportInput& input, const v1::ImportOptions& options);
+
+// `options` must be valid, and leave `split_characters` to FindPerformers. Errors, warnings and notes name the input.
 absl::StatusOr<Imported> Import(const ImportInput& input, const v1::ImportOptions& options, Warnings& warnings,
                                 std::vector<std::string>& notes);
 

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "core/edit/timing.h"
 #include "core/formats/selection.h"
+#include "core/model/folder_options.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/settings.h"
@@ -48,16 +49,7 @@ void KeepEvents(const std::vector<Event>& kept, Clip& clip) {
 }  // namespace
 
 v1::ImportOptions ChangeImportOptions(v1::ImportOptions recorded, const v1::ImportOptions& changes) {
-  for (const FieldDescriptor* field : FieldsSet(changes))
-    v1::ImportOptions::GetReflection()->ClearField(&recorded, field);
-  if (changes.has_clip()) recorded.clear_clip_index();
-  if (changes.has_clip_index()) recorded.clear_clip();
-  if (changes.has_use_default_sample_rate()) recorded.clear_custom_sample_rate();
-  if (changes.has_custom_sample_rate()) recorded.clear_use_default_sample_rate();
-  recorded.MergeFrom(changes);
-  if (changes.material_curve_suffixes_size() == 1 && changes.material_curve_suffixes(0).empty())
-    recorded.clear_material_curve_suffixes();
-  return recorded;
+  return WithoutEmptyLists(OverlayImportOptions(std::move(recorded), changes));
 }
 
 absl::Status PrepareReimport(const Bundle& newest, bool range_changed, Document& document, Warnings& warnings) {

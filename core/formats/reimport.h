@@ -6,7 +6,7 @@
 namespace keyreel {
 
 // The recorded options with whatever `changes` sets, which also displaces an option that it excludes. A list of
-// one empty suffix clears the recorded ones.
+// one empty text clears the recorded ones.
 v1::ImportOptions ChangeImportOptions(v1::ImportOptions recorded, const v1::ImportOptions& changes);
 
 // Leaves in `document` what replaces `newest`: no clip if that has none, and otherwise one. That clip gets the settings

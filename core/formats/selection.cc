@@ -4,6 +4,7 @@
 
 #include "core/edit/bind_by_name.h"
 #include "core/edit/build.h"
+#include "core/edit/joint_match.h"
 #include "core/model/id.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
@@ -87,14 +88,30 @@ absl::StatusOr<Bundle> OnlyBundle(const Document& document) {
   return bundle;
 }
 
+absl::Status AdoptJointNames(const Skeleton& skeleton, const v1::ImportOptions& options, Document& document,
+                             Warnings& warnings) {
+  KEYREEL_ASSIGN_OR_RETURN(const JointRenames saved, ParseRenames({options.rename().begin(), options.rename().end()}));
+  KEYREEL_ASSIGN_OR_RETURN(const JointRenames renames, MatchJoints(document.skeleton, skeleton, saved, warnings));
+  if (renames.empty()) return absl::OkStatus();
+  KEYREEL_ASSIGN_OR_RETURN(document.mesh, RenameJoints(renames, document.mesh));
+  document.skeleton = RenameJoints(renames, std::move(document.skeleton));
+  for (Clip& clip : document.clips) clip = RenameJoints(renames, std::move(clip));
+  return absl::OkStatus();
+}
+
 absl::Status BindDocument(Document& document, const Bundle& character, Warnings& warnings) {
   KEYREEL_ASSIGN_OR_RETURN(const NameBinding binding, NameBinding::Create(document.skeleton, character.skeleton));
+  KEYREEL_RETURN_IF_ERROR(binding.CheckMovesShared(document.clips));
   binding.ListMismatches(warnings);
+  const bool same_build = SameBuild(document.skeleton, character.skeleton);
+  if (same_build) binding.ListRetargetNeeds(document.clips, warnings);
   for (Clip& clip : document.clips) {
     KEYREEL_ASSIGN_OR_RETURN(clip, binding.Apply(clip));
   }
-  if (!SameBuild(document.skeleton, character.skeleton)) {
-    warnings.emplace_back("its joints are of another size or scale than the skeleton's. Check the file's unit.");
+  if (!same_build) {
+    warnings.emplace_back(
+        "its joints are of another size or scale than the skeleton's. Check the file's unit, or use `keyreel retarget` "
+        "rather than binding.");
   }
   document.skeleton = character.skeleton;
   if (document.mesh && !Validate(*document.mesh, document.skeleton).ok()) {

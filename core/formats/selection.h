@@ -21,6 +21,10 @@ std::vector<std::string> FindIdleClips(const Document& document);
 // The document with its only clip, or none. More than one is an error that lists them.
 absl::StatusOr<Bundle> OnlyBundle(const Document& document);
 
+// Gives the document's joints the names that they have in `skeleton`, as core/edit/joint_match.h pairs them.
+absl::Status AdoptJointNames(const Skeleton& skeleton, const v1::ImportOptions& options, Document& document,
+                             Warnings& warnings);
+
 // Puts the clips on the skeleton of `character` by joint name, keeping their motion, and warns of the joints that only
 // one of the two has. Without a mesh of its own that fits, the document takes the character's.
 absl::Status BindDocument(Document& document, const Bundle& character, Warnings& warnings);

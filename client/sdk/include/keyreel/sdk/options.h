@@ -38,6 +38,8 @@ struct ClientOptions {
   uint64_t cache_bytes = uint64_t{2} << 30;
   // How long a call keeps trying while the server cannot be reached, before it gives UNAVAILABLE.
   absl::Duration patience = absl::Seconds(10);
+  // This machine's copy of the team's source files. A version records a path under it from there. May be empty.
+  std::filesystem::path source_root;
 };
 
 // This user's options: from the KEYREEL_* environment variables, then their login to that server, then the
