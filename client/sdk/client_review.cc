@@ -1,4 +1,4 @@
-// Client's locks, labels and comments.
+// Client's locks, labels, comments and external IDs.
 #include "client/sdk/client_state.h"
 #include "core/model/times.h"
 #include "core/platform/status.h"
@@ -98,6 +98,27 @@ absl::StatusOr<PageOf<v1::Comment>> Client::Comments(absl::string_view id, const
   v1::ListCommentsRequest request;
   request.set_id(std::string(id));
   return state_->Collect(request, options, &v1::ListCommentsResponse::comments);
+}
+
+absl::StatusOr<v1::ExternalId> Client::SetExternalId(absl::string_view id, absl::string_view system,
+                                                     absl::string_view value, const CallOptions& options) const {
+  v1::SetExternalIdRequest request;
+  request.set_id(std::string(id));
+  request.set_system(std::string(system));
+  request.set_value(std::string(value));
+  request.set_request_id(NewSecret());
+  KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::SetExternalIdResponse>(options, request));
+  return response.external_id();
+}
+
+absl::StatusOr<std::vector<v1::ExternalId>> Client::ExternalIds(absl::string_view folder, absl::string_view system,
+                                                                const CallOptions& options) const {
+  v1::ListExternalIdsRequest request;
+  request.set_folder(std::string(folder));
+  request.set_system(std::string(system));
+  KEYREEL_ASSIGN_OR_RETURN(auto page,
+                           state_->Collect(request, {.call = options}, &v1::ListExternalIdsResponse::external_ids));
+  return std::move(page.items);
 }
 
 }  // namespace keyreel

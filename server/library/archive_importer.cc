@@ -54,6 +54,8 @@ class Importer {
         return AddReview(record.comment());
       case v1::ArchiveRecord::kNotes:
         return AddReview(record.notes());
+      case v1::ArchiveRecord::kExternalId:
+        return AddReview(record.external_id());
       case v1::ArchiveRecord::KIND_NOT_SET:
         break;
     }

@@ -9,6 +9,7 @@
 #include "core/platform/status.h"
 #include "server/library/archive_rules.h"
 #include "server/library/commenting.h"
+#include "server/library/external_naming.h"
 #include "server/library/labelling.h"
 #include "server/library/links.h"
 #include "server/library/search.h"
@@ -28,6 +29,11 @@ absl::Status ExportReviews(Transaction& transaction, const AssetRow& asset, Arch
   KEYREEL_ASSIGN_OR_RETURN(const std::vector<CommentRow> comments, ListCommentRows(transaction, {asset.id, 0}));
   for (const CommentRow& comment : comments) {
     *record.mutable_comment() = CommentOf(comment);
+    KEYREEL_RETURN_IF_ERROR(writer.Add(record));
+  }
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<ExternalIdRow> ids, ListExternalIdRows(transaction, Pin{asset.id, 0}));
+  for (const ExternalIdRow& id : ids) {
+    *record.mutable_external_id() = ExternalIdOf(id);
     KEYREEL_RETURN_IF_ERROR(writer.Add(record));
   }
   record.mutable_notes()->set_id(VersionId(asset.id, 0));
@@ -61,6 +67,15 @@ absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::C
   // Its joint may have been one that the skeleton had for only a while.
   KEYREEL_RETURN_IF_ERROR(ValidateComment(subject, row));
   return AddCommentRow(visit.transaction, row);
+}
+
+absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::ExternalId& id) {
+  const Pin pin{asset.id, PinOf(id.id()).version};
+  if (pin.version == 0 || pin.version > asset.head) return Invalid("an external ID is on none of its versions.");
+  if (id.value().empty()) return Invalid("an external ID is empty.");
+  ExternalIdRow row{.subject = pin, .system = id.system(), .value = id.value(), .user = id.user(), .name = asset.name};
+  KEYREEL_ASSIGN_OR_RETURN(row.time, ArchivedTime(id.time(), id.user()));
+  return StoreExternalId(visit.transaction, row).status();
 }
 
 absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::ArchivedNotes& notes) {

@@ -1,4 +1,4 @@
-// An asset's labels, comments and notes, in an archive.
+// An asset's labels, comments, external IDs and notes, in an archive.
 #pragma once
 
 #include "server/library/archive_file.h"
@@ -12,6 +12,7 @@ absl::Status ExportReviews(Transaction& transaction, const AssetRow& asset, Arch
 // Each validates and stores a record of an asset whose versions have all come.
 absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::Label& move);
 absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::Comment& comment);
+absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::ExternalId& id);
 absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::ArchivedNotes& notes);
 
 }  // namespace keyreel

@@ -6,6 +6,7 @@
 #include "server/library/archive_import.h"
 #include "server/library/commenting.h"
 #include "server/library/compare.h"
+#include "server/library/external_naming.h"
 #include "server/library/fetch.h"
 #include "server/library/forks.h"
 #include "server/library/garbage.h"
@@ -150,6 +151,8 @@ const std::vector<Method>& Methods() {
       Reads(ListLabelMovePage),
       Writes(AddComment),
       Reads(ListCommentPage),
+      Writes(SetExternalId),
+      Reads(ListExternalIdPage),
       // SearchService
       Reads(SearchAssets),
       Reads(ReadNotes),

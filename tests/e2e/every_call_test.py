@@ -48,6 +48,8 @@ CALLS = {
     "RemoveLabel": [(WRITER, 'id: "keyreel://1" label: "secret"')],
     "AddComment": [(WRITER, 'id: "keyreel://1" text: "secret"')],
     "ListComments": [(READER, 'id: "keyreel://1"')],
+    "SetExternalId": [(WRITER, 'id: "keyreel://1" system: "secret" value: "secret"')],
+    "ListExternalIds": [(ANYONE, ""), (ANYONE, 'system: "secret"'), (READER, 'folder: "hero"')],
     "UpdateNotes": [(WRITER, 'id: "keyreel://1" change { add_tags: "secret" }')],
     "GetNotes": [(READER, 'id: "keyreel://1"')],
     "Search": [(ANYONE, "query { developers: true }"), (ANYONE, 'query { text: "secret" }'),
