@@ -7,7 +7,7 @@
 
 #include "absl/status/status.h"
 #include "core/formats/document.h"
-#include "keyreel/v1/asset.pb.h"
+#include "core/model/shipped.h"
 
 namespace keyreel {
 
@@ -16,12 +16,6 @@ struct NamedBundle {
   std::string name;
   Bundle bundle;
 };
-
-// Whether a folder's assets of this type are shipped. The rest have no motion, or none without a game's inputs.
-inline bool IsShipped(v1::AssetType type) {
-  return type == v1::ASSET_TYPE_CLIP || type == v1::ASSET_TYPE_COMPOSITE || type == v1::ASSET_TYPE_MONTAGE ||
-         type == v1::ASSET_TYPE_CHILD_MONTAGE;
-}
 
 // Gives the error that WriteCharacter would for the extension and the engine, before any work is done.
 absl::Status CheckCharacterFile(const std::filesystem::path& path, const std::string& engine);

@@ -91,13 +91,15 @@ void WriteHeader(const Document& document, Records& records) {
   records.Leaf("Creator", kCreator);
 }
 
-void WriteGlobalSettings(const Document& document, const Layout& layout, Records& records) {
+void WriteGlobalSettings(const Document& document, const Layout& layout, bool z_up, Records& records) {
   records.Open("GlobalSettings");
   records.Leaf("Version", 1000);
   records.Open("Properties70");
-  for (const auto& [name, axis] : {std::pair{"UpAxis", 1}, {"FrontAxis", 2}, {"CoordAxis", 0}, {"OriginalUpAxis", 1}}) {
+  const int up = z_up ? 2 : 1;
+  for (const auto& [name, axis] :
+       {std::pair{"UpAxis", up}, {"FrontAxis", 3 - up}, {"CoordAxis", 0}, {"OriginalUpAxis", up}}) {
     records.Property(name, "int", "Integer", "", axis);
-    records.Property(absl::StrCat(name, "Sign"), "int", "Integer", "", 1);
+    records.Property(absl::StrCat(name, "Sign"), "int", "Integer", "", z_up && axis == 1 ? -1 : 1);
   }
   records.Property("UnitScaleFactor", "double", "Number", "", 1.0);
   records.Property("OriginalUnitScaleFactor", "double", "Number", "", 1.0);
@@ -198,11 +200,13 @@ void WriteFooter(Records& records) {
   records.WriteBytes(VersionBytes() + std::string(120, '\0') + absl::HexStringToBytes(kLastBytesHex));
 }
 
-absl::Status Write(const Document& document, const Layout& layout, ByteSink& sink) {
+absl::Status Write(const Document& document, bool z_up, ByteSink& sink, Warnings& warnings) {
+  const Layout layout = LayOut(document, warnings);
+  WarnOfLosses(document, layout, warnings);
   KEYREEL_ASSIGN_OR_RETURN(const Census census, TakeCensus(document, layout));
   Records records(&sink, 0);
   WriteHeader(document, records);
-  WriteGlobalSettings(document, layout, records);
+  WriteGlobalSettings(document, layout, z_up, records);
   WriteDocuments(layout, records);
   WriteDefinitions(census.counts, records);
   records.OpenMeasured("Objects", census.bytes);
@@ -219,9 +223,11 @@ absl::Status Write(const Document& document, const Layout& layout, ByteSink& sin
 }  // namespace fbx_writer
 
 absl::Status WriteFbx(const Document& document, const WriteOptions& /*options*/, ByteSink& sink, Warnings& warnings) {
-  const fbx_writer::Layout layout = fbx_writer::LayOut(document, warnings);
-  fbx_writer::WarnOfLosses(document, layout, warnings);
-  return fbx_writer::Write(document, layout, sink);
+  return fbx_writer::Write(document, false, sink, warnings);
+}
+
+absl::Status WriteZUpFbx(const Document& document, ByteSink& sink, Warnings& warnings) {
+  return fbx_writer::Write(document, true, sink, warnings);
 }
 
 }  // namespace keyreel

@@ -9,4 +9,7 @@ namespace keyreel {
 // mesh object at a time.
 absl::Status WriteFbx(const Document& document, const WriteOptions& options, ByteSink& sink, Warnings& warnings);
 
+// The same for a document that has been turned to have Z up and its front at -Y, which the file then declares.
+absl::Status WriteZUpFbx(const Document& document, ByteSink& sink, Warnings& warnings);
+
 }  // namespace keyreel

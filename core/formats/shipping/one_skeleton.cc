@@ -1,0 +1,157 @@
+#include "core/formats/shipping/one_skeleton.h"
+
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_join.h"
+#include "core/edit/build.h"
+#include "core/formats/selection.h"
+#include "core/model/digests.h"
+#include "core/model/name_list.h"
+#include "core/model/text.h"
+#include "core/platform/status.h"
+#include "keyreel/edit/bind.h"
+
+namespace keyreel {
+namespace {
+
+std::string MeshKey(const Bundle& bundle) { return bundle.mesh ? absl::StrJoin(bundle.mesh->blob_digests(), "") : ""; }
+
+size_t CountShared(const Skeleton& skeleton, const JointIndex& other) {
+  return absl::c_count_if(skeleton.joints, [&](const Joint& joint) { return other.contains(joint.name); });
+}
+
+// For each clip, how many of the clips have only joints that its skeleton has too.
+std::vector<size_t> CountCovered(const std::vector<NamedBundle>& clips) {
+  struct Hierarchy {
+    const Skeleton* skeleton = nullptr;
+    size_t users = 0;
+    size_t covered = 0;
+  };
+  std::map<std::string, Hierarchy> hierarchies;
+  std::vector<const Hierarchy*> own;
+  for (const NamedBundle& clip : clips) {
+    Hierarchy& hierarchy = hierarchies[HierarchyDigest(clip.bundle.skeleton)];
+    hierarchy.skeleton = &clip.bundle.skeleton;
+    ++hierarchy.users;
+    own.push_back(&hierarchy);
+  }
+  for (auto& [digest, hierarchy] : hierarchies) {
+    const JointIndex joints = IndexJoints(*hierarchy.skeleton);
+    for (const auto& [other_digest, other] : hierarchies) {
+      if (CountShared(*other.skeleton, joints) == other.skeleton->joints.size()) hierarchy.covered += other.users;
+    }
+  }
+  std::vector<size_t> counts;
+  counts.reserve(own.size());
+  for (const Hierarchy* hierarchy : own) counts.push_back(hierarchy->covered);
+  return counts;
+}
+
+// The clips by their claim to give the file its character, the best first.
+std::vector<const NamedBundle*> Ranked(const std::vector<NamedBundle>& clips) {
+  std::vector<std::pair<std::string, std::string>> keys;
+  std::map<std::string, size_t> users;
+  for (const NamedBundle& clip : clips) {
+    const Skeleton& skeleton = clip.bundle.skeleton;
+    const auto& [mesh, joints] =
+        keys.emplace_back(MeshKey(clip.bundle), JointsDigest(skeleton, skeleton.joints.size()));
+    users[mesh] += mesh.empty() ? 0 : 1;
+    ++users[joints];
+  }
+  const std::vector<size_t> covered = CountCovered(clips);
+  const auto claim = [&](const NamedBundle* clip) {
+    const size_t index = clip - clips.data();
+    return std::tuple(!clip->bundle.skeleton.placeholder, covered[index], users.at(keys[index].first),
+                      users.at(keys[index].second));
+  };
+  std::vector<const NamedBundle*> ranked;
+  ranked.reserve(clips.size());
+  for (const NamedBundle& clip : clips) ranked.push_back(&clip);
+  absl::c_stable_sort(ranked, [&](const NamedBundle* a, const NamedBundle* b) { return claim(a) > claim(b); });
+  return ranked;
+}
+
+// Gives `skeleton` the joints of `own` that hang from its own, such as a weapon that only some clips move.
+absl::Status AddJoints(const Skeleton& own, const std::string& lead, Skeleton& skeleton, std::set<std::string>& added) {
+  JointIndex joints = IndexJoints(skeleton);
+  std::set<std::string> lacking;
+  bool hang = true;
+  for (const Joint& joint : own.joints) {
+    if (joints.contains(joint.name)) continue;
+    lacking.insert(joint.name);
+    hang = hang && joint.parent != Joint::kNoParent;
+  }
+  if (!hang || 2 * lacking.size() > own.joints.size()) {
+    return Invalid("it has joints that the character of ", Quoted(lead), " lacks, such as ", Quoted(*lacking.begin()),
+                   ". Retarget it, or move it out of the folder.");
+  }
+  for (Joint joint : own.joints) {
+    if (!joints.emplace(joint.name, skeleton.joints.size()).second) continue;
+    joint.parent = joints.at(own.joints[joint.parent].name);
+    skeleton.joints.push_back(std::move(joint));
+  }
+  added.merge(lacking);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Clip> OnSkeleton(const Bundle& bundle, const Skeleton& skeleton, Warnings& warnings) {
+  if (bundle.skeleton.joints == skeleton.joints) return *bundle.clip;
+  if (CheckFit(bundle.skeleton, skeleton).ok()) {
+    if (!SameBuild(bundle.skeleton, skeleton))
+      warnings.emplace_back("its joints are of another size than the character's. Retarget it, or check its unit.");
+    return Bind(*bundle.clip, bundle.skeleton, skeleton);
+  }
+  Document document{.skeleton = bundle.skeleton, .clips = {*bundle.clip}};
+  KEYREEL_RETURN_IF_ERROR(BindDocument(document, {.skeleton = skeleton}, warnings));
+  return std::move(document.clips.front());
+}
+
+MeshPtr ChooseMesh(const std::vector<const NamedBundle*>& ranked, const Skeleton& skeleton, Warnings& warnings) {
+  const auto chosen = absl::c_find_if(ranked, [&](const NamedBundle* clip) {
+    const Bundle& bundle = clip->bundle;
+    return bundle.mesh && Validate(*bundle.mesh, skeleton).ok() && SameBuild(bundle.skeleton, skeleton);
+  });
+  const std::string key = chosen == ranked.end() ? "" : MeshKey((*chosen)->bundle);
+  std::set<std::string> others;
+  for (const NamedBundle* clip : ranked) {
+    if (clip->bundle.mesh && MeshKey(clip->bundle) != key) others.insert(clip->name);
+  }
+  if (!others.empty()) {
+    warnings.push_back(absl::StrCat("the file has ", key.empty() ? "no mesh" : "the mesh of " + Quoted((*chosen)->name),
+                                    ", and leaves out what came with ", ListNames(others), "."));
+  }
+  return chosen == ranked.end() ? nullptr : (*chosen)->bundle.mesh;
+}
+
+}  // namespace
+
+Document OnOneSkeleton(const std::vector<NamedBundle>& clips, std::vector<std::string>& failures, Warnings& warnings) {
+  const std::vector<const NamedBundle*> ranked = Ranked(clips);
+  Document document{.skeleton = ranked.front()->bundle.skeleton};
+  std::set<std::string> added;
+  std::vector<absl::Status> fits;
+  fits.reserve(clips.size());
+  for (const NamedBundle& clip : clips)
+    fits.push_back(AddJoints(clip.bundle.skeleton, ranked.front()->name, document.skeleton, added));
+  if (!added.empty())
+    warnings.push_back(absl::StrCat("only some clips have ", ListNames(added), ", which rest in the others."));
+  for (size_t index = 0; index < clips.size(); ++index) {
+    const auto& [name, bundle] = clips[index];
+    Warnings own;
+    absl::StatusOr<Clip> clip = fits[index].ok() ? OnSkeleton(bundle, document.skeleton, own) : fits[index];
+    for (const std::string& warning : own) warnings.push_back(absl::StrCat(name, ": ", warning));
+    if (clip.ok()) {
+      document.clips.push_back(*std::move(clip));
+    } else {
+      failures.push_back(absl::StrCat(name, ": ", clip.status().message()));
+    }
+  }
+  document.mesh = ChooseMesh(ranked, document.skeleton, warnings);
+  return document;
+}
+
+}  // namespace keyreel
