@@ -32,6 +32,17 @@ class Unit:
         words = shlex.split(self.command)
         return words[words.index("-o") + 1]
 
+    @property
+    def flags(self) -> list[str]:
+        """Without GCC's precompiled header, so that a unit which lacks an include fails."""
+        words = shlex.split(self.command)
+        return words[1:words.index("-include" if "-include" in words else "-o")]
+
+    @property
+    def precompiled_header(self) -> str:
+        words = shlex.split(self.command)
+        return os.path.relpath(words[words.index("-include") + 1], BUILD) + ".gch" if "-include" in words else ""
+
 
 def output_of(*command: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
@@ -62,12 +73,13 @@ def fingerprint(path: str) -> str:
 def cache_key(unit: Unit, includes: list[str], version: str) -> str:
     settings = [str(folder / ".clang-tidy") for folder in unit.source.parents if folder.is_relative_to(ROOT)]
     files = sorted({fingerprint(path).replace(str(ROOT), "") for path in [str(unit.source), *settings, *includes]})
-    return hashlib.sha256("\n".join([version, unit.command.replace(str(ROOT), ""), *files]).encode()).hexdigest()
+    flags = " ".join(unit.flags).replace(str(ROOT), "")
+    return hashlib.sha256("\n".join([version, flags, *files]).encode()).hexdigest()
 
 
 def check(unit: Unit, stamp: Path | None) -> bool:
     start = time.monotonic()
-    result = subprocess.run(["clang-tidy", "--quiet", "-p", str(BUILD), str(unit.source)],
+    result = subprocess.run(["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags], cwd=BUILD,
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
     passed = result.returncode == 0
     report = f"{'ok' if passed else 'FAILED'} {unit.source.relative_to(ROOT)} ({time.monotonic() - start:.0f} s)\n"
@@ -105,6 +117,8 @@ def main() -> int:
     # The largest go first, so that no core is left waiting for one at the end.
     for unit in sorted(units, key=lambda unit: -unit.source.stat().st_size):
         read = includes.get(unit.object_file)
+        if read:
+            read = [path for path in read + includes.get(unit.precompiled_header, []) if "cmake_pch" not in path]
         stamp = cache / cache_key(unit, read, version) if read else None
         if stamp and stamp.exists():
             stamp.touch()

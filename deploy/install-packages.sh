@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs whichever Debian packages in the given lists are missing, with sudo when not root.
+# A name that ends in ? is left out if a command of that name is on PATH, wherever it came from.
 # Usage: deploy/install-packages.sh LIST...
 set -euo pipefail
 
@@ -18,6 +19,10 @@ fi
 
 missing=()
 for package in "${wanted[@]}"; do
+  if [[ $package == *\? ]]; then
+    package=${package%\?}
+    if command -v "$package" >/dev/null; then continue; fi
+  fi
   if [[ $(dpkg-query --show --showformat='<${db:Status-Status}>' "$package" 2>/dev/null) != *'<installed>'* ]]; then
     missing+=("$package")
   fi

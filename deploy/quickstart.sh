@@ -7,8 +7,8 @@ Usage: $0 [FILE]
        $0 --stop
 
 Installs missing packages, builds Keyreel and starts a server on this machine. Then uploads FILE (in any format
-that it reads; by default a walking mannequin), registers a preview and fetches both. Where there is a display, it
-then opens the editor on it.
+that it reads; by default a walking mannequin), registers a preview, fetches both, and prints the link to its
+review page. Where there is a display, it also opens the editor on it.
 
 The server keeps running until --stop. Its library stays in build/quickstart, and running this again adds to it.
 END
@@ -17,7 +17,6 @@ END
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 bin=$root/build/bin
 work=$root/build/quickstart
-default_address=127.0.0.1:7533
 
 say() { printf '\n== %s\n' "$*"; }
 
@@ -44,12 +43,14 @@ stop_server() {
   fail "the server, process $pid, did not stop within 30 seconds. Its log is $work/server.log."
 }
 
+# Usage: start_server PORT HTTP_PORT
 # Sets KEYREEL_SERVER, or fails if the server exits instead.
 start_server() {
   : >"$work/server.log"
   # Job control gives it a process group of its own, out of reach of a later Ctrl+C.
   set -m
-  nohup "$bin/keyreel-server" --data "$work/data" --listen "$1" </dev/null >>"$work/server.log" 2>&1 &
+  nohup "$bin/keyreel-server" --data "$work/data" --listen "127.0.0.1:$1" --http "127.0.0.1:$2" \
+    </dev/null >>"$work/server.log" 2>&1 &
   local pid=$!
   set +m
   disown
@@ -99,7 +100,7 @@ mkdir -p "$work"
 say "Starting the server"
 # One from an earlier run may be an older build.
 stop_server || true
-if ! start_server "$default_address" && ! start_server 127.0.0.1:0; then
+if ! start_server 7533 7534 && ! start_server 0 0; then
   cat "$work/server.log" >&2
   fail "the server did not start."
 fi
@@ -141,7 +142,11 @@ fi
 
 say "Keyreel is running"
 cat <<END
-Open $work/fetched.glb in Blender or any glTF viewer. Then try:
+Play it in a browser, where the plugins for Blender and Roblox Studio are too:
+
+  $("$bin/keyreel" open "${id%@*}" --no-browser)
+
+Or open $work/fetched.glb in Blender or any glTF viewer. Then try:
 
   export PATH=$(printf %q "$bin"):"\$PATH" KEYREEL_SERVER=$KEYREEL_SERVER
   keyreel ls

@@ -103,7 +103,11 @@ class Base64Sink : public ByteSink {
     return absl::OkStatus();
   }
 
-  absl::Status Flush() { return sink_.Write(absl::Base64Escape(std::exchange(pending_, {}))); }
+  absl::Status Flush() {
+    const std::string text = absl::Base64Escape(pending_);
+    pending_.clear();
+    return sink_.Write(text);
+  }
 
  private:
   // A multiple of three, so that only the last block is padded.

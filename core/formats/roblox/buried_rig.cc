@@ -69,7 +69,8 @@ std::optional<Skeleton> BuriedRig(const Document& document, Warnings& warnings) 
         frames[it->second] = known_rest[at];
     }
   } else if (!on_top) {
-    warnings.push_back("the Poses are in the axes of the clip's own bones. If a tool has changed those, give --rig.");
+    warnings.emplace_back(
+        "the Poses are in the axes of the clip's own bones. If a tool has changed those, give --rig.");
   }
   for (size_t at = 1; at < frames.size(); ++at) {
     rig.joints[at].rest = (frames[rig.joints[at].parent].Inverse() * frames[at]).ToTransform();
