@@ -98,6 +98,13 @@ std::unique_ptr<Command> NewGcCommand();
 std::unique_ptr<Command> NewArchiveCommand();
 std::unique_ptr<Command> NewUnarchiveCommand();
 std::unique_ptr<Command> NewRevertCommand();
+std::unique_ptr<Command> NewOpenCommand();
+std::unique_ptr<Command> NewFolderCommand();
+std::unique_ptr<Command> NewCutCommand();
+std::unique_ptr<Command> NewSkeletonCommand();
+std::unique_ptr<Command> NewExportCommand();
+std::unique_ptr<Command> NewSyncCommand();
+std::unique_ptr<Command> NewRobloxCommand();
 
 // Runs the command that the arguments name, and gives the exit status.
 int RunCommandLine(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv);

@@ -16,17 +16,18 @@ int main(int argc, char** argv) {
   try {
     std::vector<std::unique_ptr<Command>> commands;
     for (const auto make :
-         {NewUploadCommand,     NewGetCommand,      NewReimportCommand, NewRegisterCommand, NewLiveCommand,
-          NewWatchCommand,      NewLsCommand,       NewLogCommand,      NewDiffCommand,     NewBlameCommand,
-          NewForkCommand,       NewMergeCommand,    NewDepsCommand,     NewMvCommand,       NewRevertCommand,
-          NewSearchCommand,     NewTagCommand,      NewLockCommand,     NewUnlockCommand,   NewLocksCommand,
-          NewLabelCommand,      NewLabelsCommand,   NewCommentCommand,  NewCommentsCommand, NewInspectCommand,
-          NewSampleCommand,     NewPlayCommand,     NewSetCommand,      NewEditCommand,     NewCreateCommand,
-          NewUpdateCommand,     NewBakeCommand,     NewRetargetCommand, NewConvertCommand,  NewCompressCommand,
-          NewRecompressCommand, NewProjectCommand,  NewChangesCommand,  NewAuditCommand,    NewLoginCommand,
-          NewLogoutCommand,     NewWhoamiCommand,   NewUserCommand,     NewRoleCommand,     NewTokenCommand,
-          NewRmCommand,         NewTrashCommand,    NewRestoreCommand,  NewPurgeCommand,    NewGcCommand,
-          NewArchiveCommand,    NewUnarchiveCommand}) {
+         {NewUploadCommand,   NewGetCommand,        NewReimportCommand, NewRegisterCommand, NewLiveCommand,
+          NewWatchCommand,    NewOpenCommand,       NewLsCommand,       NewLogCommand,      NewDiffCommand,
+          NewBlameCommand,    NewForkCommand,       NewMergeCommand,    NewDepsCommand,     NewMvCommand,
+          NewRevertCommand,   NewSearchCommand,     NewTagCommand,      NewLockCommand,     NewUnlockCommand,
+          NewLocksCommand,    NewLabelCommand,      NewLabelsCommand,   NewCommentCommand,  NewCommentsCommand,
+          NewInspectCommand,  NewSampleCommand,     NewPlayCommand,     NewSetCommand,      NewEditCommand,
+          NewCreateCommand,   NewUpdateCommand,     NewBakeCommand,     NewRetargetCommand, NewConvertCommand,
+          NewCompressCommand, NewRecompressCommand, NewProjectCommand,  NewFolderCommand,   NewCutCommand,
+          NewSkeletonCommand, NewExportCommand,     NewSyncCommand,     NewRobloxCommand,   NewChangesCommand,
+          NewAuditCommand,    NewLoginCommand,      NewLogoutCommand,   NewWhoamiCommand,   NewUserCommand,
+          NewRoleCommand,     NewTokenCommand,      NewRmCommand,       NewTrashCommand,    NewRestoreCommand,
+          NewPurgeCommand,    NewGcCommand,         NewArchiveCommand,  NewUnarchiveCommand}) {
       commands.push_back(make());
     }
     return RunCommandLine(commands, argc, argv);

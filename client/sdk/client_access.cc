@@ -1,10 +1,32 @@
 // Client's functions for users, roles and tokens.
+#include "absl/strings/str_replace.h"
 #include "client/sdk/client_state.h"
+#include "core/model/address.h"
+#include "core/model/id.h"
+#include "core/model/percent.h"
 
 namespace keyreel {
 
 absl::StatusOr<v1::WhoAmIResponse> Client::WhoAmI(const CallOptions& options) const {
   return state_->Send<v1::WhoAmIResponse>(options, v1::WhoAmIRequest());
+}
+
+absl::StatusOr<std::string> Client::ReviewLink(absl::string_view id, const CallOptions& options) const {
+  KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo info, Describe(id, options));
+  KEYREEL_ASSIGN_OR_RETURN(const v1::WhoAmIResponse server, WhoAmI(options));
+  if (server.review_url().empty()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(state_->options.server, " has no review page. Start it with --http HOST:PORT."));
+  }
+  KEYREEL_ASSIGN_OR_RETURN(const Address reached, ParseAddress(state_->options.server));
+  const std::string host = absl::StrCat("//", reached.host, ":");
+  // The link has the number, so that it outlasts a rename.
+  KEYREEL_ASSIGN_OR_RETURN(const AssetId asked, ParseId(id));
+  KEYREEL_ASSIGN_OR_RETURN(AssetId lasting, ParseId(info.id()));
+  lasting.version = asked.version;
+  lasting.label = asked.label;
+  return absl::StrCat(absl::StrReplaceAll(server.review_url(), {{"//0.0.0.0:", host}, {"//[::]:", host}}),
+                      "/#id=", PercentEncoded(lasting.ToString()));
 }
 
 absl::StatusOr<v1::AddUserResponse> Client::AddUser(const v1::AddUserRequest& request,

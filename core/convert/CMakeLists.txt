@@ -8,4 +8,6 @@ keyreel_library(importers
   PUBLIC keyreel_document assimp::assimp pugixml::pugixml
   PRIVATE keyreel_assimp keyreel_fbx_reader keyreel_gltf keyreel_playback)
 
-keyreel_program(keyreel-convert INSTALLED SOURCES main.cc PRIVATE keyreel_assimp keyreel_importers)
+add_subdirectory(errands)
+
+keyreel_program(keyreel-convert INSTALLED SOURCES main.cc PRIVATE keyreel_assimp keyreel_errands keyreel_importers)

@@ -4,6 +4,8 @@
 #include <new>
 
 #include "absl/types/span.h"
+#include "core/convert/errands/folder.h"
+#include "core/convert/errands/run.h"
 #include "core/convert/importers.h"
 #include "core/formats/assimp/exchange.h"
 #include "core/platform/file.h"
@@ -12,11 +14,15 @@
 namespace keyreel::convert {
 namespace {
 
+static_assert(errand::kOutOfMemoryStatus == assimp::kOutOfMemoryStatus);
+
 constexpr int kUsageStatus = 2;
 constexpr absl::string_view kUsage =
-    "Keyreel runs this program to read files with Assimp. To convert a file yourself, use `keyreel convert`.\n"
+    "Keyreel runs this program to read files with Assimp, and for the conversions of its HTTP gateway.\n"
+    "To convert a file yourself, use `keyreel convert`.\n"
     "\n"
     "Usage: keyreel-convert import INPUT ORIGIN RESULT [--no-mesh] [--keep-axes] [--keep-unit]\n"
+    "       keyreel-convert errand FOLDER\n"
     "       keyreel-convert --version\n"
     "\n"
     "INPUT is read as if it were the file at ORIGIN, whose extension gives the format and whose folder holds any\n"
@@ -40,6 +46,12 @@ int Usage() {
   return kUsageStatus;
 }
 
+int Finish(const absl::Status& status) {
+  if (status.ok()) return EXIT_SUCCESS;
+  std::cerr << status.message() << '\n';
+  return EXIT_FAILURE;
+}
+
 int RunImport(absl::Span<char* const> words) {
   if (words.size() < 3) return Usage();
   Request request{.origin = words[1]};
@@ -54,15 +66,13 @@ int RunImport(absl::Span<char* const> words) {
       return Usage();
     }
   }
-  const absl::Status status = Import(words[0], std::move(request), words[2]);
-  if (status.ok()) return EXIT_SUCCESS;
-  std::cerr << status.message() << '\n';
-  return EXIT_FAILURE;
+  return Finish(Import(words[0], std::move(request), words[2]));
 }
 
 int Run(absl::Span<char* const> words) {
   const absl::string_view command = words.size() > 1 ? words[1] : "";
   if (command == assimp::kImportCommand) return RunImport(words.subspan(2));
+  if (command == errand::kCommand && words.size() == 3) return Finish(errand::Run(words[2]));
   if (command != "--version" && command != "--help") return Usage();
   std::cout << (command == "--help" ? kUsage : "keyreel-convert " KEYREEL_VERSION "\n");
   return EXIT_SUCCESS;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -20,6 +21,8 @@ struct ChildLimits {
   // Of its address space. Past it, its allocations fail.
   uint64_t memory_bytes = uint64_t{1} << 30;
   size_t message_bytes = 4096;
+  // Asked now and then. Once it gives true, the child is killed as if its time were up.
+  std::function<bool()> abandoned;
 };
 
 struct ChildResult {

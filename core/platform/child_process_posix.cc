@@ -119,7 +119,7 @@ absl::StatusOr<ChildResult> Await(pid_t child, int messages, const ChildLimits& 
   ChildResult result;
   int status = 0;
   for (bool open = true;;) {
-    const bool late = absl::FromChrono(Clock::now() - start) >= limits.time;
+    const bool late = absl::FromChrono(Clock::now() - start) >= limits.time || (limits.abandoned && limits.abandoned());
     if (late) kill(child, SIGKILL);
     const pid_t ended = waitpid(child, &status, late ? 0 : WNOHANG);
     if (ended < 0 && errno != EINTR) return Failure("cannot wait for a child process", errno);

@@ -11,15 +11,13 @@
 #include <grpcpp/support/method_handler.h>
 #include <grpcpp/support/sync_stream.h>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "core/model/retry_status.h"
 #include "core/model/rpc.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "server/grpc/slices.h"
+#include "server/library/bearer.h"
 #include "server/library/methods.h"
-#include "server/log/log.h"
+#include "server/log/calls.h"
 
 namespace keyreel {
 namespace {
@@ -58,11 +56,8 @@ class Rpc {
  public:
   Rpc(Library& library, const Method& method, const grpc::ServerContextBase& context, Gate::Kind kind)
       : method_(method), peer_(context.peer()) {
-    constexpr absl::string_view kScheme = "bearer ";
-    absl::string_view token = Metadata(context, kTokenKey);
-    if (absl::StartsWithIgnoreCase(token, kScheme)) token.remove_prefix(kScheme.size());
     pass_ = library.gate().Admit(
-        {std::string(absl::StripAsciiWhitespace(token)), std::string(Metadata(context, kUserKey)), peer_}, kind);
+        {BearerToken(Metadata(context, kTokenKey)), std::string(Metadata(context, kUserKey)), peer_}, kind);
   }
 
   const absl::StatusOr<Gate::Pass>& pass() const { return pass_; }
@@ -75,29 +70,13 @@ class Rpc {
   }
 
   grpc::Status Finish(const absl::Status& status) const {
-    const std::string message = Shortened(status.message(), kMaxErrorBytes);
-    if (const LogLevel level = LevelOf(status); Logs(level)) {
-      // Only the server's own faults are told in full: other errors repeat what the client sent, which may be a secret.
-      Log(level, "call",
-          {{"method", MethodTaking(*method_.request->GetDescriptor())->name()},
-           {"user", pass_.ok() ? absl::string_view(pass_->caller->name) : ""},
-           {"peer", peer_},
-           {"code", absl::StatusCodeToString(status.code())},
-           {"ms", absl::ToInt64Milliseconds(absl::Now() - start_)},
-           {"error", level == LogLevel::kError ? absl::string_view(message) : ""}});
-    }
-    return {static_cast<grpc::StatusCode>(status.code()), message};
+    RecordCall({"grpc", MethodTaking(*method_.request->GetDescriptor())->name(),
+                pass_.ok() ? absl::string_view(pass_->caller->name) : "", peer_, method_.writes, absl::Now() - start_},
+               status);
+    return {static_cast<grpc::StatusCode>(status.code()), Shortened(status.message(), kMaxErrorBytes)};
   }
 
  private:
-  LogLevel LevelOf(const absl::Status& status) const {
-    if (IsTooMany(status) || absl::IsUnauthenticated(status) || absl::IsPermissionDenied(status))
-      return LogLevel::kWarning;
-    if (absl::IsDataLoss(status) || absl::IsInternal(status) || absl::IsResourceExhausted(status))
-      return LogLevel::kError;
-    return method_.writes ? LogLevel::kInfo : LogLevel::kDebug;
-  }
-
   const Method& method_;
   std::string peer_;
   absl::Time start_ = absl::Now();

@@ -1,5 +1,6 @@
 #include "server/library/fetch.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
@@ -39,6 +40,11 @@ FetchReplyPtr ReplyOf(const v1::FetchResponse& response) {
 }
 
 }  // namespace
+
+bool MayRead(const Caller& caller, const FetchReply& reply) {
+  return std::all_of(reply.projects.begin(), reply.projects.end(),
+                     [&](int64_t project) { return caller.RoleIn(project) >= v1::ROLE_READER; });
+}
 
 void AppendFieldStart(int number, size_t size, std::string& out) {
   using google::protobuf::io::CodedOutputStream;

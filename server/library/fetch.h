@@ -24,4 +24,7 @@ FetchReplyPtr FailureReply(const absl::Status& status);
 // Appends what goes before the `size` bytes of a message's field.
 void AppendFieldStart(int number, size_t size, std::string& out);
 
+// Whether a reply that was made for someone else may go to this caller.
+bool MayRead(const Caller& caller, const FetchReply& reply);
+
 }  // namespace keyreel

@@ -32,8 +32,8 @@ absl::Status Library::Transact(Database::Access access, const Caller& caller,
       KEYREEL_ASSIGN_OR_RETURN(renewed, gate_.Renew(std::make_shared<const Caller>(caller)));
     }
     // The time is read inside, so that it follows the order of the writes, and only as finely as it is stored.
-    return work(
-        {transaction, store_, absl::FromUnixMicros(absl::ToUnixMicros(now())), renewed ? *renewed : caller, traces});
+    return work({transaction, store_, absl::FromUnixMicros(absl::ToUnixMicros(now())), renewed ? *renewed : caller,
+                 traces, review_url_});
   });
   if (access != Database::Access::kWrite) return status;
   // Also after a failure, as a commit that reports one may still have happened.

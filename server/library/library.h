@@ -96,6 +96,9 @@ class Library {
   ReplyCache& replies() { return replies_; }
   const Cookery& cookery() const { return cookery_; }
 
+  // Where the review page is. Call it before any call is served.
+  void set_review_url(std::string url) { review_url_ = std::move(url); }
+
   // Removes what has expired. Call it now and then.
   absl::Status Sweep();
 
@@ -125,6 +128,7 @@ class Library {
 
   Store& store_;
   LibraryOptions options_;
+  std::string review_url_;
   Gate gate_;
   ReplyCache replies_;
   Cookery cookery_;

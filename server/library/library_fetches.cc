@@ -1,6 +1,4 @@
 // Library's ways to read content.
-#include <algorithm>
-
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "server/library/fetch.h"
@@ -13,11 +11,6 @@ namespace {
 constexpr absl::Duration kCookPatience = absl::Seconds(4);
 constexpr int kMaxBatch = 1000;
 constexpr size_t kBatchBytes = size_t{3} << 20;
-
-bool MayRead(const Caller& caller, const FetchReply& reply) {
-  return std::all_of(reply.projects.begin(), reply.projects.end(),
-                     [&](int64_t project) { return caller.RoleIn(project) >= v1::ROLE_READER; });
-}
 
 }  // namespace
 

@@ -78,6 +78,7 @@ absl::StatusOr<v1::WhoAmIResponse> WhoAmI(const Visit& visit, const v1::WhoAmIRe
     *response.mutable_token() = Shown(caller.name, caller.token);
   }
   *response.mutable_user() = Shown(caller, user);
+  response.set_review_url(std::string(visit.review_url));
   return response;
 }
 

@@ -28,6 +28,8 @@ struct Visit {
   absl::Time now;
   const Caller& caller;
   Traces& traces;
+  // Empty if the server has no review page.
+  absl::string_view review_url;
 };
 
 }  // namespace keyreel

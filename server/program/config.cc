@@ -9,6 +9,7 @@
 #include "core/platform/file.h"
 #include "core/platform/process.h"
 #include "core/platform/status.h"
+#include "server/http/origins.h"
 
 namespace keyreel {
 namespace {
@@ -44,6 +45,25 @@ absl::StatusOr<int> ParseRequestSize(absl::string_view text) {
   return Invalid(Quoted(text), " is not from 4MiB to 1GiB.");
 }
 
+absl::StatusOr<uint64_t> ParseFileSize(absl::string_view text) {
+  KEYREEL_ASSIGN_OR_RETURN(const uint64_t bytes, ParseBytes(text));
+  if (bytes >= 1 << 10 && bytes < uint64_t{4} << 30) return bytes;
+  return Invalid(Quoted(text), " is not from 1KiB to just under 4GiB.");
+}
+
+absl::StatusOr<uint64_t> ParseMemory(absl::string_view text) {
+  KEYREEL_ASSIGN_OR_RETURN(const uint64_t bytes, ParseBytes(text));
+  if (bytes >= 128 << 20) return bytes;
+  return Invalid(Quoted(text), " is under 128MiB, in which no program could start.");
+}
+
+absl::StatusOr<Address> ParseHttpAddress(absl::string_view text) {
+  const bool has_port = absl::StrContains(text, ':') && !absl::EndsWith(text, "]");
+  KEYREEL_ASSIGN_OR_RETURN(Address address, ParseAddress(text));
+  if (!has_port) address.port = http::kDefaultPort;
+  return address;
+}
+
 absl::StatusOr<absl::Duration> ParseTimeout(absl::string_view text) {
   absl::Duration time;
   if (absl::ParseDuration(text, &time) && time >= absl::Seconds(1) && time <= absl::Hours(24)) return time;
@@ -74,6 +94,12 @@ const std::vector<ServerSetting>& ServerSettings() {
       PathSetting("data", "DIR", "The store's directory, made if it is missing", &Config::data),
       Setting("listen", "HOST:PORT", "Where to serve; port 0 picks a free one (default 127.0.0.1:7533)", ParseAddress,
               [](Config& it) { return &it.listen; }),
+      Setting("http", "HOST:PORT", "Where to serve HTTP, for the review page and the plugins", ParseHttpAddress,
+              [](Config& it) { return &it.http; }),
+      Setting("http_url", "URL", "Where users reach that, if it is elsewhere, such as behind a proxy", http::ParseUrl,
+              [](Config& it) { return &it.gateway.url; }),
+      Setting("http_origins", "ORIGIN,...", "Other sites whose pages may use it", http::ParseOrigins,
+              [](Config& it) { return &it.gateway.origins; }),
       PathSetting("tls_certificate", "FILE", "The server's certificate and then its issuers', in PEM",
                   &Config::tls_certificate),
       PathSetting("tls_key", "FILE", "Its private key, in PEM", &Config::tls_key),
@@ -89,6 +115,12 @@ const std::vector<ServerSetting>& ServerSettings() {
               [](Config& it) { return &it.library.resume_quota; }),
       Setting("max_request", "SIZE", "The largest message that it takes (default 64MiB)", ParseRequestSize,
               [](Config& it) { return &it.grpc.max_request_bytes; }),
+      Setting("max_file", "SIZE", "The largest file that it takes over HTTP (default 2GiB)", ParseFileSize,
+              [](Config& it) { return &it.gateway.max_file_bytes; }),
+      Setting("convert_time", "TIME", "How long one conversion for HTTP may take (default 5m)", ParseTimeout,
+              [](Config& it) { return &it.gateway.conversions.time; }),
+      Setting("convert_memory", "SIZE", "How much memory it may take (default 8GiB)", ParseMemory,
+              [](Config& it) { return &it.gateway.conversions.memory_bytes; }),
       Setting("max_rate", "N", "Calls a second from one user (default 20000)", ParseLimit,
               [](Config& it) { return &it.library.limits.calls_per_second; }),
       Setting("max_calls", "N", "Calls at once for one user (default 128)", ParseLimit,

@@ -4,11 +4,13 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/model/address.h"
 #include "server/grpc/grpc_server.h"
+#include "server/http/gateway.h"
 #include "server/log/log.h"
 
 namespace keyreel {
@@ -26,6 +28,10 @@ struct ServerConfig {
   LibraryOptions library;
   // Without its certificate and key.
   GrpcOptions grpc;
+  // Without it there is no gateway.
+  std::optional<Address> http;
+  // Without its listener, and the limits that it shares with gRPC.
+  keyreel::http::GatewayOptions gateway;
 };
 
 struct ServerSetting {

@@ -32,12 +32,20 @@ absl::StatusOr<GrpcOptions> TransportOf(const ServerConfig& config) {
   return options;
 }
 
+http::GatewayOptions GatewayOf(const ServerConfig& config, const GrpcOptions& shared) {
+  http::GatewayOptions options = config.gateway;
+  options.listener = {*config.http, shared.certificate, shared.private_key, shared.stall_timeout};
+  options.max_json_bytes = shared.max_request_bytes;
+  return options;
+}
+
 absl::Status Serve(const ServerConfig& config) {
   const Address& address = config.listen;
-  const bool reachable = !IsLoopback(address) || config.tls_proxy;
+  const Address& outermost = config.http && IsLoopback(address) ? *config.http : address;
+  const bool reachable = !IsLoopback(outermost) || config.tls_proxy;
   if (reachable && config.tls_certificate.empty() && !config.tls_proxy) {
     return Invalid(
-        address.host,
+        outermost.host,
         " can be reached from other machines, so it needs TLS and users. Set both up with keyreel-server setup, ",
         "or give --tls-certificate and --tls-key, or --tls-proxy if a proxy provides TLS.");
   }
@@ -50,11 +58,18 @@ absl::Status Serve(const ServerConfig& config) {
         "other machines could reach this server, and it has no users. Add the first with keyreel-server token --admin "
         "NAME.");
   }
+  std::unique_ptr<http::Gateway> gateway;
+  if (config.http) {
+    KEYREEL_ASSIGN_OR_RETURN(gateway, http::Gateway::Start(library, store->identity(), GatewayOf(config, transport)));
+  }
   KEYREEL_ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(library, address.host, address.port, transport));
   Log(LogLevel::kInfo, "serving",
       {{"data", config.data.string()}, {"store", store->identity()}, {"address", server->address()}});
-  std::cout << "listening on " << server->address() << "\n" << std::flush;
+  std::cout << "listening on " << server->address() << "\n";
+  if (gateway) std::cout << "http on " << gateway->address() << "\n";
+  std::cout << std::flush;
   do {
+    if (gateway) gateway->Sweep();
     if (const absl::Status swept = library.Sweep(); !swept.ok())
       Log(LogLevel::kError, "sweep", {{"error", swept.message()}});
   } while (!WaitForStopSignal(kSweepPeriod));
@@ -96,8 +111,8 @@ int Main(int argc, char** argv) {
   CLI::App app("Keeps every version of a studio's animation.", "keyreel-server");
   app.footer(
       "Examples:\n"
-      "  keyreel-server --data ~/keyreel-data\n"
-      "  keyreel-server setup --data /srv/keyreel --host anim.example\n"
+      "  keyreel-server --data ~/keyreel-data --http 127.0.0.1:7534\n"
+      "  keyreel-server setup --data /srv/keyreel --host anim.example --http 0.0.0.0:7534\n"
       "  keyreel-server backup --data ~/keyreel-data --to monday.backup\n"
       "  keyreel-server check --data ~/keyreel-data");
   app.set_version_flag("--version", KEYREEL_VERSION);

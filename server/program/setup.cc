@@ -54,16 +54,17 @@ absl::StatusOr<std::string> SetUpForNetwork(const ServerConfig& config, bool lis
     names.push_back(address.host);
   }
   const std::string address = absl::StrCat(names.front(), ":", config.listen.port);
+  const std::string gateway = config.http ? absl::StrCat("\nhttp = ", config.http->host, ":", config.http->port) : "";
   names.insert(names.end(), {"localhost", "127.0.0.1"});
   KEYREEL_ASSIGN_OR_RETURN(const KeyPair pair, MakeKeyPair(names));
   KEYREEL_ASSIGN_OR_RETURN(const std::string token, MakeAdminToken(config, admin));
   const fs::path certificate = config.data / "tls" / "certificate.pem";
   KEYREEL_RETURN_IF_ERROR(WritePrivateFile(config.data / "tls" / "key.pem", pair.private_key));
   KEYREEL_RETURN_IF_ERROR(WritePrivateFile(certificate, pair.certificate));
-  KEYREEL_RETURN_IF_ERROR(
-      WritePrivateFile(file, absl::StrCat("# Any flag of keyreel-server can be a line here.\nlisten = ",
-                                          listen_given ? config.listen.host : "0.0.0.0", ":", config.listen.port,
-                                          "\ntls_certificate = tls/certificate.pem\ntls_key = tls/key.pem\n")));
+  KEYREEL_RETURN_IF_ERROR(WritePrivateFile(
+      file, absl::StrCat("# Any flag of keyreel-server can be a line here.\nlisten = ",
+                         listen_given ? config.listen.host : "0.0.0.0", ":", config.listen.port, gateway,
+                         "\ntls_certificate = tls/certificate.pem\ntls_key = tls/key.pem\n")));
   return absl::StrCat("Start the server:\n  keyreel-server --data ", Printable(config.data.string()),
                       "\nGive everyone a copy of ", Printable(certificate.string()),
                       ", which is no secret, and sign in:\n  keyreel login ", address,

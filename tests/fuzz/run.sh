@@ -57,6 +57,16 @@ for type in pose-asset composite montage blend-space-1d blend-space-2d animation
 done
 mkdir -p build-fuzz/inputs/archive_fuzzer
 printf 'KYRLARC\n\1\0\0\0\2\0\0\0\n\0%032d' 0 >build-fuzz/inputs/archive_fuzzer/empty.kra
+mkdir -p build-fuzz/inputs/url_fuzzer
+printf '/v1/search?text=a+%%C3%%BC&type=clip&pageSize=9&min_duration=1.5' >build-fuzz/inputs/url_fuzzer/search
+printf '/v1/register?filename=a.bvh&ttl=90s&mesh=false&exclude=*' >build-fuzz/inputs/url_fuzzer/register
+mkdir -p build-fuzz/inputs/sync_lock_fuzzer
+cat >build-fuzz/inputs/sync_lock_fuzzer/keyreel.lock <<'LOCK'
+{"keyreel_lock": 1, "folder": "hero", "label": "",
+ "builds": [{"release": "1", "store": "0", "format": "glb", "platform": "", "mesh": true, "presets": {}}],
+ "files": [{"file": "a/b.glb", "name": "a/b", "id": "keyreel://1@1", "digest": "0", "skeletons": ["keyreel://2@1"],
+            "build": 0, "sha256": "0"}]}
+LOCK
 # Keyreel writes no Collada.
 install -D -m 644 -t build-fuzz/inputs/collada_fuzzer tests/fuzz/arm.dae
 

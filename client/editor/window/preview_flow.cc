@@ -17,9 +17,32 @@ constexpr int kRetryMilliseconds = 3000;
 // Well within the hour that the ID lasts.
 constexpr int kRenewMilliseconds = 20 * 60 * 1000;
 
-void Copy(MainWindow& window, const v1::VersionInfo& info, const QString& note) {
-  QGuiApplication::clipboard()->setText(Text(info.id()));
-  window.Say("Copied " + Text(info.id()) + ". " + note);
+void Copy(MainWindow& window, const std::string& text, const QString& note) {
+  QGuiApplication::clipboard()->setText(Text(text));
+  window.Say("Copied " + Text(text) + ". " + note);
+}
+
+absl::StatusOr<v1::VersionInfo> RegisterPreview(Session& session, const Bundle& bundle) {
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
+  KEYREEL_ASSIGN_OR_RETURN(const Bundle plain, FromRig(bundle));
+  return client.RegisterPreview(plain, {.call = session.WithProgress({})});
+}
+
+// Unpublished edits are behind a preview ID.
+void CopyReviewLink(MainWindow& window) {
+  const AssetDocument& document = window.document();
+  const std::string stored = document.origin().stored() && !document.edited() ? document.origin().info->id() : "";
+  window.workspace().Run(
+      "Making a link",
+      [bundle = document.state().bundle, stored](Session& session) -> absl::StatusOr<std::string> {
+        KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
+        if (!stored.empty()) return client.ReviewLink(stored);
+        KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo preview, RegisterPreview(session, *bundle));
+        return client.ReviewLink(preview.id());
+      },
+      [&window, stored](const std::string& link) {
+        Copy(window, link, stored.empty() ? "It shows your edits for an hour." : "It shows this version.");
+      });
 }
 
 // Keeps a live ID up to date with a window's document.
@@ -71,7 +94,7 @@ class LiveFeed : public QObject {
             action_->setChecked(false);
             return timer_.stop();
           }
-          if (!std::exchange(announced_, true)) Copy(window_, *info, "It follows your edits.");
+          if (!std::exchange(announced_, true)) Copy(window_, info->id(), "It follows your edits.");
           if (!timer_.isActive()) timer_.start(kRenewMilliseconds);
         });
   }
@@ -93,14 +116,12 @@ void AddPreviewActions(MainWindow& window, QMenu& menu) {
   menu.addAction(MakeAction(&window, look, [&window] {
     window.workspace().Run(
         "Registering a preview",
-        [bundle = window.document().state().bundle](Session& session) -> absl::StatusOr<v1::VersionInfo> {
-          KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
-          KEYREEL_ASSIGN_OR_RETURN(const Bundle plain, FromRig(*bundle));
-          return client.RegisterPreview(plain, {.call = session.WithProgress({})});
-        },
-        [&window](const v1::VersionInfo& info) { Copy(window, info, "It lasts an hour."); });
+        [bundle = window.document().state().bundle](Session& session) { return RegisterPreview(session, *bundle); },
+        [&window](const v1::VersionInfo& info) { Copy(window, info.id(), "It lasts an hour."); });
   }));
   menu.addAction((new LiveFeed(window))->action());
+  menu.addAction(MakeAction(&window, {"Review Link", {}, {}, "A link that plays this in a browser"},
+                            [&window] { CopyReviewLink(window); }));
 }
 
 }  // namespace keyreel::editor

@@ -7,6 +7,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "core/model/percent.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
@@ -14,20 +15,6 @@ namespace keyreel::gltf {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string PercentDecoded(absl::string_view text) {
-  std::string result;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '%' && at + 2 < text.size() && absl::ascii_isxdigit(text[at + 1]) &&
-        absl::ascii_isxdigit(text[at + 2])) {
-      result += absl::HexStringToBytes(text.substr(at + 1, 2));
-      at += 2;
-    } else {
-      result += text[at];
-    }
-  }
-  return result;
-}
 
 absl::StatusOr<std::string> DecodeDataUri(absl::string_view uri) {
   const size_t comma = uri.find(',');
