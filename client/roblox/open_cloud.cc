@@ -21,7 +21,7 @@ namespace {
 // The API's description gives both 300 and 100 for these.
 constexpr int kPollsPerMinute = 100;
 constexpr uint64_t kFileBytes = 20'000'000;
-// With the dots that mark a cut, Roblox's 50 characters.
+// The API's description gives no limit, so a name is kept to a safe 50 with the dots that mark a cut.
 constexpr size_t kNameBytes = 47;
 constexpr int kMostFaults = 3;
 constexpr int kMostRefusals = 8;

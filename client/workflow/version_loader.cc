@@ -47,9 +47,12 @@ absl::StatusOr<uint32_t> VersionLoader::NewestVersion(int64_t skeleton) {
 absl::StatusOr<VersionLoader::Part> VersionLoader::GetPart(const std::string& id, bool mesh) {
   const std::lock_guard lock(mutex_);
   if (const auto known = parts_.find({id, mesh}); known != parts_.end()) return known->second;
-  KEYREEL_ASSIGN_OR_RETURN(Asset asset, client_.Get(id, {.mesh = mesh, .call = call_}));
+  KEYREEL_RETURN_IF_ERROR(away_);
+  absl::StatusOr<Asset> asset = client_.Get(id, {.mesh = mesh, .call = call_});
+  if (absl::IsUnavailable(asset.status())) away_ = asset.status();
+  KEYREEL_RETURN_IF_ERROR(asset.status());
   if (parts_.size() >= kMostParts) parts_.clear();
-  return parts_[{id, mesh}] = std::make_shared<const Bundle>(std::move(asset.bundle));
+  return parts_[{id, mesh}] = std::make_shared<const Bundle>(std::move(asset->bundle));
 }
 
 absl::StatusOr<Bundle> VersionLoader::GetCharacter(const std::string& pinned, bool mesh, NewestSkeletons& skeletons) {
@@ -93,11 +96,21 @@ absl::Status VersionLoader::Dress(Asset& asset, bool mesh, NewestSkeletons& skel
   return absl::OkStatus();
 }
 
-absl::StatusOr<Asset> VersionLoader::Load(const std::string& id, bool mesh, NewestSkeletons& skeletons) {
+absl::StatusOr<Asset> VersionLoader::Assemble(const std::string& id, bool mesh, NewestSkeletons& skeletons) {
   KEYREEL_ASSIGN_OR_RETURN(Asset asset, client_.Get(id, {.mesh = false, .call = call_}));
   const absl::Status dressed = Dress(asset, mesh, skeletons);
   if (IsOutOfReach(dressed)) return client_.Get(id, {.mesh = mesh, .call = call_});
   KEYREEL_RETURN_IF_ERROR(dressed);
+  return asset;
+}
+
+absl::StatusOr<Asset> VersionLoader::Load(const std::string& id, bool mesh, NewestSkeletons& skeletons) {
+  std::unique_lock lock(mutex_);
+  KEYREEL_RETURN_IF_ERROR(away_);
+  lock.unlock();
+  absl::StatusOr<Asset> asset = Assemble(id, mesh, skeletons);
+  lock.lock();
+  if (absl::IsUnavailable(asset.status())) away_ = asset.status();
   return asset;
 }
 

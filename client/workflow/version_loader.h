@@ -31,6 +31,7 @@ class VersionLoader {
  private:
   using Part = std::shared_ptr<const Bundle>;
 
+  absl::StatusOr<Asset> Assemble(const std::string& id, bool mesh, NewestSkeletons& skeletons);
   absl::StatusOr<Part> GetPart(const std::string& id, bool mesh);
   // The skeleton that a version which pins `pinned` is on, with its default mesh if that is asked for.
   absl::StatusOr<Bundle> GetCharacter(const std::string& pinned, bool mesh, NewestSkeletons& skeletons);
@@ -41,6 +42,8 @@ class VersionLoader {
   const CallOptions call_;
 
   std::mutex mutex_;
+  // Once the server has been given up on, no other call waits for it.
+  absl::Status away_;
   std::optional<NewestSkeletons> newest_;
   // By their IDs, and whether they have their mesh.
   std::map<std::pair<std::string, bool>, Part> parts_;

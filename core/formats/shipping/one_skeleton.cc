@@ -20,11 +20,23 @@ namespace {
 
 std::string MeshKey(const Bundle& bundle) { return bundle.mesh ? absl::StrJoin(bundle.mesh->blob_digests(), "") : ""; }
 
-size_t CountShared(const Skeleton& skeleton, const JointIndex& other) {
-  return absl::c_count_if(skeleton.joints, [&](const Joint& joint) { return other.contains(joint.name); });
+// Whether a skeleton with `joints` has most of `other`'s, and needs no new root above them.
+bool CanTake(const JointIndex& joints, const Skeleton& other) {
+  size_t lacking = 0;
+  std::vector<const Joint*> tops;
+  for (const Joint& joint : other.joints) {
+    const Joint* top = joint.parent == Joint::kNoParent ? &joint : tops[joint.parent];
+    tops.push_back(top);
+    if (!joints.contains(joint.name)) {
+      ++lacking;
+    } else if (!joints.contains(top->name)) {
+      return false;
+    }
+  }
+  return 2 * lacking <= other.joints.size();
 }
 
-// For each clip, how many of the clips have only joints that its skeleton has too.
+// For each clip, how many of the clips its skeleton can take.
 std::vector<size_t> CountCovered(const std::vector<NamedBundle>& clips) {
   struct Hierarchy {
     const Skeleton* skeleton = nullptr;
@@ -42,7 +54,7 @@ std::vector<size_t> CountCovered(const std::vector<NamedBundle>& clips) {
   for (auto& [digest, hierarchy] : hierarchies) {
     const JointIndex joints = IndexJoints(*hierarchy.skeleton);
     for (const auto& [other_digest, other] : hierarchies) {
-      if (CountShared(*other.skeleton, joints) == other.skeleton->joints.size()) hierarchy.covered += other.users;
+      if (CanTake(joints, *other.skeleton)) hierarchy.covered += other.users;
     }
   }
   std::vector<size_t> counts;
@@ -75,23 +87,20 @@ std::vector<const NamedBundle*> Ranked(const std::vector<NamedBundle>& clips) {
   return ranked;
 }
 
-// Gives `skeleton` the joints of `own` that hang from its own, such as a weapon that only some clips move.
+// Gives `skeleton` the joints of `own` that it lacks, such as a weapon that only some clips move.
 absl::Status AddJoints(const Skeleton& own, const std::string& lead, Skeleton& skeleton, std::set<std::string>& added) {
   JointIndex joints = IndexJoints(skeleton);
   std::set<std::string> lacking;
-  bool hang = true;
   for (const Joint& joint : own.joints) {
-    if (joints.contains(joint.name)) continue;
-    lacking.insert(joint.name);
-    hang = hang && joint.parent != Joint::kNoParent;
+    if (!joints.contains(joint.name)) lacking.insert(joint.name);
   }
-  if (!hang || 2 * lacking.size() > own.joints.size()) {
+  if (!CanTake(joints, own)) {
     return Invalid("it has joints that the character of ", Quoted(lead), " lacks, such as ", Quoted(*lacking.begin()),
                    ". Retarget it, or move it out of the folder.");
   }
   for (Joint joint : own.joints) {
     if (!joints.emplace(joint.name, skeleton.joints.size()).second) continue;
-    joint.parent = joints.at(own.joints[joint.parent].name);
+    if (joint.parent != Joint::kNoParent) joint.parent = joints.at(own.joints[joint.parent].name);
     skeleton.joints.push_back(std::move(joint));
   }
   added.merge(lacking);
