@@ -104,7 +104,7 @@ function Commands:insert()
   local info = gateway:describe(id)
   local bytes, warnings = gateway:download(info)
   local path = self.place.insert(self.place.load(bytes, warnings), rig, function(name, clip)
-    return Link.to(info, name, clip)
+    return Link.to(info, name, clip, warnings)
   end)
   return with_warnings("Inserted " .. title(info) .. " as " .. path .. ".", warnings)
 end

@@ -67,6 +67,15 @@ local function settle(job, failure, options)
   return answer ~= nil
 end
 
+-- A sequence without markers keeps the asset's events, which whoever has just deleted the last one needs to hear.
+local function inheritance(receipt)
+  local kept = {}
+  for _, what in ipairs(receipt.inherited) do
+    if what ~= "mesh" then table.insert(kept, what) end
+  end
+  return #kept == 0 and "" or " It keeps what the asset had and the sequence lacks: " .. table.concat(kept, ", ") .. "."
+end
+
 -- `job` has the gateway, the folder and message that were typed, and ask(question, choices), which gives a choice or
 -- nil. `clip` is as place.selected_clips gives it. Gives a line for the user, and warnings.
 function Saving.save(job, clip)
@@ -76,8 +85,15 @@ function Saving.save(job, clip)
   local options = {name = name, message = job.message, filename = name:match("[^/]*$") .. ".rbxm"}
   if base then
     options.name, options.base, options.store = base.id:match("^[^@]*"), base.id, base.store
+  end
+  if base and clip.link and base.digest == clip.link.digest then
     -- Poses are changes from a rest pose, which must be the one that they were fetched with.
-    if clip.link and not clip.has_rig and base.digest == clip.link.digest then options.rig = base.id end
+    options.rig = not clip.has_rig and base.id or nil
+    options.replace = clip.link.baked or nil
+  end
+  if options.replace and not job.ask(name .. " has key layers, which are baked into " .. clip.name .. " and would " ..
+    "play twice. Save the sequence alone, dropping the layers and any settings that Roblox lacks?", {"Save alone"}) then
+    return clip.name .. " was not saved.", {}
   end
 
   local receipt, warnings
@@ -89,24 +105,23 @@ function Saving.save(job, clip)
   end
 
   local info = receipt.info
-  local link = Link.to(info, clip.name, clip_name)
   local version = info.name .. "@" .. info.version .. " (" .. info.id .. ")"
   if not options.merge then
-    clip.remember(link)
+    clip.remember(Link.to(info, clip.name, clip_name))
     return clip.name .. (receipt.outcome == "OUTCOME_UNCHANGED" and " is unchanged from " or " was saved as ") ..
-      version .. ".", warnings
+      version .. "." .. inheritance(receipt), warnings
   end
   -- The link moves on only with the merged keys. Otherwise the next save would undo the other edits.
   local _, failure = Failure.catch(function()
     local bytes, dropped = job.gateway:download(info)
     for _, warning in ipairs(dropped) do table.insert(warnings, warning) end
-    clip.replace(bytes, link, warnings)
+    clip.replace(bytes, Link.to(info, clip.name, clip_name, dropped), warnings)
   end)
   if failure then
     table.insert(warnings, "the sequence here lacks the other edits, so insert " .. info.id .. " to go on from the " ..
       "merge. " .. failure.message)
   end
-  return clip.name .. " was merged as " .. version .. ".", warnings
+  return clip.name .. " was merged as " .. version .. ". If the Animation Editor has it, load it again.", warnings
 end
 
 return Saving

@@ -5,7 +5,7 @@ Panel.__index = Panel
 local ROW_PIXELS = 26
 local GAP_PIXELS = 6
 local LABEL_PIXELS = 64
--- A label shows no more than 16 KiB.
+-- A label's text is limited, and a long report must not be refused for that.
 local MOST_TEXT_BYTES = 16000
 
 -- A row is a box with its hint, or buttons with their commands.
