@@ -2,12 +2,10 @@
 import base64
 import json
 import os
-import struct
 import subprocess
 import sys
 import tempfile
 import unittest
-import zlib
 from pathlib import Path
 
 import bpy
@@ -20,6 +18,7 @@ sys.path.insert(0, str(HERE))
 
 from blender_scene import Scene  # noqa: E402
 from gltf_player import Player  # noqa: E402
+from sample_clips import red_png  # noqa: E402
 
 BIN, *TESTS = sys.argv[sys.argv.index("--") + 1:]
 CORPUS = Path(os.environ.get("KEYREEL_CORPUS") or HERE.parents[2] / "shared" / "corpus")
@@ -46,13 +45,6 @@ def furthest(points, others):
         tree.insert(point, index)
     tree.balance()
     return max(tree.find(point)[2] for point in points)
-
-
-def red_png():
-    def chunk(name, data):
-        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
-    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", 1, 1, 8, 2, 0, 0, 0))
-            + chunk(b"IDAT", zlib.compress(b"\0\xff\0\0")) + chunk(b"IEND", b""))
 
 
 def write_face(path):
