@@ -76,7 +76,7 @@ suite('A server with users', setUp, (studio, test) => {
       const page = await open(linkTo('props/slide'), {url: `http://127.0.0.1:${proxy.address().port}/tools/keyreel/`});
       await signIn(page, studio.env.KEYREEL_TOKEN);
       await page.getByLabel('Your comment').fill('Through the proxy');
-      await press(page, 'Comment');
+      await press(page, 'Send');
       await shows(page, '.comment p', 'Through the proxy');
       await shows(page, '#summary', /^3 joints/);
     } finally {

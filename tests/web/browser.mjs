@@ -128,10 +128,12 @@ export function suite(title, setUp, define) {
     define(studio, (name, body, options = {}) =>
       it(name, options, async () => {
         const [contexts, faults] = [[], []];
-        // Drawing without a graphics card is slow, so clips start by themselves only where a test asks for that.
+        // Drawing without a graphics card is slow, so there are few pixels, and clips start by themselves only where a
+        // test asks for that.
         async function open(fragment = '', {url = studio.url, user = 'reviewer', ...settings} = {}) {
           const context = await browser.newContext({
             viewport: {width: 1100, height: 640},
+            deviceScaleFactor: process.env.KEYREEL_SCREENSHOTS ? 1 : 0.5,
             reducedMotion: 'reduce',
             ...settings,
           });

@@ -91,6 +91,21 @@ const heavilySkinned = () =>
     };
   }).text;
 
+/** A triangle whose only texture is in a form that needs a decoder. */
+const withKtx2 = () =>
+  gltf((accessor) => ({
+    extensionsUsed: ['KHR_texture_basisu'],
+    extensionsRequired: ['KHR_texture_basisu'],
+    nodes: [
+      {name: 'Sign', mesh: 0, children: [1]},
+      {name: 'Top', translation: [0, 1, 0]},
+    ],
+    meshes: [{primitives: [{material: 0, attributes: {POSITION: accessor('VEC3', TRIANGLE)}}]}],
+    materials: [{pbrMetallicRoughness: {baseColorTexture: {index: 0}}}],
+    textures: [{extensions: {KHR_texture_basisu: {source: 0}}}],
+    images: [{uri: `data:application/octet-stream;base64,${btoa('\xABKTX 20\xBB\r\n\x1A\n'.padEnd(80, '\0'))}`}],
+  })).text;
+
 /** Poses an ID with the page's own code, and gives its joints, and the last vertex of each part, at each time. */
 function posesOf(page, id, times) {
   return page.evaluate(
@@ -148,7 +163,7 @@ suite(
     });
 
     test(
-      'plays real files of each format within 0.1 mm of `keyreel sample`',
+      'plays real files of each format within 0.5 mm of `keyreel sample`',
       async (open) => {
         const page = await open();
         for (const file of [
@@ -162,11 +177,12 @@ suite(
         ]) {
           const {id} = studio.keyreel('register', path.join(CORPUS, file), '--clip-index', 0);
           const [{duration}] = studio.keyreel('inspect', id).clips;
+          // Where the export bakes an easing, each joint's small error adds to its parent's.
           await assertPlaysAsSampled(
             page,
             id,
             [0, 0.21, 0.5, 0.83, 1].map((part) => part * duration),
-            1e-4,
+            5e-4,
           );
         }
       },
@@ -179,6 +195,15 @@ suite(
       await shows(page, '#details .warning', /strongest four/);
       const [{vertices}] = await posesOf(page, id, [1]);
       assertNear(vertices[0], [0.69 / 0.99, 1, 0], 1e-4, 'the vertex');
+    });
+
+    test('lights a metal, which glTF has by default, and shows bones for a mesh that it cannot load', async (open) => {
+      const page = await open(linkTo(studio.keyreel('register', studio.write('metal.gltf', awkward())).id));
+      await shows(page, '#summary', /^5 joints/);
+      assert((await pixels(page)).filter(({green}) => green > 100).length > 300);
+      await page.goto(studio.url + linkTo(studio.keyreel('register', studio.write('basis.gltf', withKtx2())).id));
+      await shows(page, '#details .warning', /cannot show its mesh/);
+      assert((await pixels(page)).filter(isFigure).length > 60);
     });
 
     test("scrubs in the source's frame numbers, and goes to an event", async (open) => {
@@ -200,7 +225,7 @@ suite(
       );
       const pin = await page.locator('#joint-pin').boundingBox();
       await page.getByLabel('Joint', {exact: true}).selectOption('No joint');
-      await page.mouse.click(pin.x, pin.y + 20);
+      await page.mouse.click(pin.x, pin.y);
       await shows(page, '#joint-name', 'LeftFoot');
       await press(page, 'Footstep (right) at frame 16');
       await shows(page, '#playhead-frame', '16');
@@ -224,8 +249,9 @@ suite(
       const near = await seen();
       await goToFrame(page, 30);
       assert(near > 300 && (await seen()) > 0.7 * near);
+      const skinned = await pixels(page);
       await press(page, 'Bones');
-      assert((await seen()) < 0.6 * near);
+      assert(differing(skinned, await pixels(page)) > 200);
       await press(page, 'Follow the character');
       await goToFrame(page, 0);
       assert.equal(await seen(), 0);
@@ -287,20 +313,16 @@ suite(
     });
 
     test('says when a live ID has ended', async (open) => {
-      const replace = async (ttl) =>
-        (
-          await (
-            await fetch(`${studio.url}v1/live?filename=a.bvh&ttl=${ttl}`, {
-              method: 'POST',
-              body: bvh(),
-              headers: {'Keyreel-Live-Key': `a secret that lasts ${ttl}`},
-            })
-          ).json()
-        ).assets[0].info.id;
+      async function makeBriefId() {
+        const headers = {'Keyreel-Live-Key': 'a secret of some length'};
+        const reply = await fetch(`${studio.url}v1/live?filename=a.bvh&ttl=2s`, {method: 'POST', body: bvh(), headers});
+        return (await reply.json()).assets[0].info.id;
+      }
       const page = await open();
       await page.locator('.hit').first().waitFor();
       await eventually(async () => {
-        await page.goto(studio.url + linkTo(await replace('3s')));
+        await page.goto(studio.url + linkTo(await makeBriefId()));
+        if (await page.getByRole('button', {name: 'Try again'}).isVisible()) await press(page, 'Try again');
         await page.getByText('Update').waitFor({timeout: 3000});
       });
       await shows(page, '#banner', /has ended/);

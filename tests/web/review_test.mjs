@@ -62,7 +62,7 @@ suite('Reviewing', setUp, (studio, test) => {
     await page
       .getByRole('textbox', {name: 'Your comment'})
       .fill('The wave reads well from the side. Keep it this high.');
-    await press(page, 'Comment');
+    await press(page, 'Send');
     await page.getByRole('textbox', {name: 'Your name'}).fill('Supervisor');
     await press(page, 'Continue');
     await shows(page, '.comment .place', 'Frame 16 · LeftUpperArm');
@@ -102,8 +102,8 @@ suite('Reviewing', setUp, (studio, test) => {
     await shows(page, '#toasts', 'Copied a link to frame 9.');
     const link = await page.evaluate(() => navigator.clipboard.readText());
     assert.match(decodeURIComponent(link), /#id=keyreel:\/\/\d+@2&compare=keyreel:\/\/\d+@1&view=side&frame=9$/);
-    await page.goto('about:blank');
     await page.goto(link);
+    await page.reload();
     await shows(page, '#playhead-frame', '9');
     assert.equal(await page.getByRole('button', {name: 'Side by side'}).getAttribute('aria-pressed'), 'true');
     await page.getByRole('searchbox').fill('back');
@@ -126,7 +126,7 @@ suite('Reviewing', setUp, (studio, test) => {
     await page.getByText('Too early').click();
     await shows(page, '#standing', 'v1\nanimator');
     await shows(page, '#playhead-frame', '7');
-    await shows(page, '#joint-pin', 'Arm\n0.700, 1.000, 0.000 m');
+    await shows(page, '#joint', 'Arm\n0.700, 1.000, 0.000 m');
   });
 
   test('refuses to approve when someone else has moved the label meanwhile', async (open) => {
@@ -166,6 +166,35 @@ suite('Reviewing', setUp, (studio, test) => {
     studio.keyreel('upload', 'slide.bvh', '--name', 'hero/nothing');
     await press(page, 'Try again');
     await shows(page, '#title', 'hero/nothing');
+  });
+
+  test('holds no connection while its tab is hidden, and catches up afterwards', async (open) => {
+    const page = await open('#q=unseen');
+    const polls = new Set();
+    page.on('request', (request) => request.url().includes('/changes') && polls.add(request));
+    for (const event of ['requestfinished', 'requestfailed']) page.on(event, (request) => polls.delete(request));
+    const hide = (hidden) =>
+      page.evaluate((value) => {
+        Object.defineProperty(document, 'hidden', {value, configurable: true});
+        document.dispatchEvent(new Event('visibilitychange'));
+      }, hidden);
+    await shows(page, '#search-outcome', 'Nothing matches.');
+    await hide(false);
+    await eventually(() => assert.equal(polls.size, 1));
+    await hide(true);
+    await eventually(() => assert.equal(polls.size, 0));
+    studio.keyreel('upload', 'slide.bvh', '--name', 'props/unseen');
+    await hide(false);
+    await shows(page, '#hits strong', 'unseen');
+  });
+
+  test('says so in a browser without WebGL, and still shows the history', async (open) => {
+    const page = await open();
+    await page.addInitScript(() => (HTMLCanvasElement.prototype.getContext = () => null));
+    await page.goto(studio.url + linkTo('hero/moves/walk'));
+    await page.reload();
+    await shows(page, '#failure-text', /cannot draw in 3D/);
+    await shows(page, '#versions strong', 'v2\nv1');
   });
 
   test('lists a library that is longer than a page', async (open) => {

@@ -167,7 +167,7 @@ suite('Uploading and downloading', setUp, (studio, test) => {
     const settings = await saved(page, studio, () => press(page, 'Save the settings file'));
     assert.deepEqual(
       [character, settings].map((file) => path.basename(file)),
-      ['moves.glb', 'moves.json'],
+      ['moves.fbx', 'moves.json'],
     );
     assert.match(JSON.stringify(JSON.parse(fs.readFileSync(settings))), /Footstep/);
   });

@@ -23,7 +23,9 @@ const FORMAT_NAMES = {
   json: 'Composed asset, as JSON',
 };
 const WITH_MESH = ['glb', 'gltf', 'fbx', 'keyreel'];
-const WITH_MANY_CLIPS = ['glb', 'gltf', 'fbx'];
+const WITH_MANY_CLIPS = ['glb', 'gltf', 'fbx', 'rbxm', 'rbxmx'];
+/** @type {Record<string, string>} */
+const FORMAT_OF_ENGINE = {godot: 'glb', unity: 'fbx', unreal: 'fbx'};
 const NOT_COMPOSED = ['clip', 'skeleton', 'mesh'];
 
 /** Keeps the choice, if it is still on offer. @param {HTMLSelectElement} select @param {string[]} formats */
@@ -120,6 +122,8 @@ export function setUpDownload(gateway, review) {
 export function setUpExport(gateway, library) {
   const folder = byId('export-folder', HTMLInputElement);
   const format = byId('export-format', HTMLSelectElement);
+  const engine = byId('export-engine', HTMLSelectElement);
+  engine.onchange = () => (format.value = FORMAT_OF_ENGINE[engine.value] ?? format.value);
   onOpen('export', async () => {
     offer(
       format,
@@ -133,7 +137,7 @@ export function setUpExport(gateway, library) {
     const query = {
       format: format.value,
       label: byId('export-label', HTMLInputElement).value.trim(),
-      for: byId('export-engine', HTMLSelectElement).value,
+      for: engine.value,
     };
     const saved = await save(gateway, route, query, `${leafOf(name)}.${format.value}`);
     if (!query.for) return saved;

@@ -60,6 +60,8 @@ export function setUpComments(review, player, account) {
   /** What has been typed and not sent, by asset. @type {Map<string, string>} */
   const drafts = new Map();
   const asset = () => assetOf(review.shown?.info.id ?? '');
+  // A blueprint plays, but has no length of its own for a comment to fall within.
+  const hasTimes = () => !!player.length && !!review.shown?.info.duration;
   let listed = 0;
 
   function drawList() {
@@ -80,7 +82,7 @@ export function setUpComments(review, player, account) {
     const draft = drafts.get(asset()) ?? '';
     if (text.value !== draft) text.value = draft;
     text.placeholder = `Comment on version ${review.shown?.info.version}`;
-    byId('comment-when', HTMLElement).hidden = !player.length;
+    byId('comment-when', HTMLElement).hidden = !hasTimes();
     fill(
       joints,
       make('option', {value: ''}, 'No joint'),
@@ -106,7 +108,7 @@ export function setUpComments(review, player, account) {
     event.preventDefault();
     const info = review.shown?.info;
     if (!info || !text.value.trim() || submit.disabled) return;
-    const seconds = timed.checked && player.length ? Math.min(player.seconds, info.duration) : undefined;
+    const seconds = timed.checked && hasTimes() ? Math.min(player.seconds, info.duration) : undefined;
     const comment = {text: text.value.trim(), seconds, joint: review.joint};
     if (!(await account.introduce())) return;
     submit.disabled = text.readOnly = true;

@@ -52,7 +52,7 @@ export class Viewport {
     this.#setUpToggle('show-bones', 'bones');
     this.#setUpToggle('follow', 'follows');
     byId('frame-view', HTMLButtonElement).onclick = () => this.frame();
-    byId('stop-comparing', HTMLButtonElement).onclick = () => go({compare: ''});
+    byId('stop-comparing', HTMLButtonElement).onclick = () => go({id: review.shown?.info.id, compare: ''});
     for (const [id, view] of [
       ['overlaid', ''],
       ['side-by-side', 'side'],
@@ -134,6 +134,7 @@ export class Viewport {
       }
       const joint = this.#review.shown?.take?.joint(this.#review.joint);
       this.#place(this.#pin, joint);
+      byId('joint', HTMLElement).hidden = !joint;
       byId('joint-name', HTMLElement).textContent = joint?.name ?? '';
       byId('joint-position', HTMLElement).textContent = joint
         ? `${joint.position

@@ -65,7 +65,10 @@ export class Figure {
     const {bounds, size} = measure(take);
     this.bounds = bounds;
     this.size = size;
+    /** The way along Z that it faces. Roblox's rigs have their backs to glTF's front. */
+    this.front = take.joint('HumanoidRootPart') ? -1 : 1;
     this.#materials = take.parts.map((part) => part.material);
+    this.hasMetal = this.#materials.flat().some((one) => one instanceof MeshStandardMaterial && one.metalness > 0.3);
     // What joins a still root to hips that travel is no bone.
     this.#limbs = take.joints.flatMap((joint) =>
       joint.parent && (joint.parent.moves || !joint.slides) ? [[joint.parent, joint]] : [],

@@ -41,6 +41,7 @@ export class Stage {
   /** The camera is as `frame` left it, so it may be fitted again when the view's shape changes. */
   #framed = false;
   #centred = false;
+  #front = 1;
   #canvas;
   #renderer;
   #controls;
@@ -77,6 +78,7 @@ export class Stage {
       if (old) figure.focus.copy(old.focus);
       this.#studio.scene.add(figure.root);
     }
+    this.#studio.lightFor(!!(this.#figure?.hasMetal || this.#before?.hasMetal));
     if (this.#figure && (!old || Math.abs(Math.log(this.#figure.size / old.size)) > 0.4)) this.frame();
     this.restyle({});
   }
@@ -156,13 +158,15 @@ export class Stage {
   }
 
   /** @param {Figure} figure @param {number} aspect */
-  #fit({bounds}, aspect) {
+  #fit({bounds, front}, aspect) {
     const {x, y, z} = bounds.getSize(new Vector3());
     const across = Math.hypot(x, z);
     const slope = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
     const distance = (0.6 * Math.max(y + 0.2 * across, across / aspect)) / slope + 0.25 * across;
     const turned = this.#orbit.position.clone().sub(this.#controls.target);
-    const direction = turned.lengthSq() > 1e-10 ? turned.normalize() : FIRST_VIEW;
+    const direction = turned.lengthSq() > 1e-10 ? turned.normalize() : FIRST_VIEW.clone();
+    if (front !== this.#front) direction.multiply(new Vector3(-1, 1, -1));
+    this.#front = front;
     bounds.getCenter(this.#controls.target);
     this.#orbit.position.copy(this.#controls.target).addScaledVector(direction, distance);
     this.#orbit.lookAt(this.#controls.target);
@@ -176,6 +180,6 @@ export class Stage {
     Object.assign(this.#camera, {aspect, near: distance / 50, far: 2 * distance + 100 * size}).updateProjectionMatrix();
     // A Roblox rig has its hips at the origin, and its feet well below.
     const floor = bounds.min.y < -0.15 * size ? bounds.min.y : 0;
-    this.#studio.surround(bounds.getCenter(new Vector3()).add(focus), size, floor);
+    this.#studio.surround(bounds.getCenter(new Vector3()).add(focus), size, floor, this.#front);
   }
 }

@@ -5,6 +5,7 @@ import {
   DirectionalLight,
   DoubleSide,
   EquirectangularReflectionMapping,
+  HemisphereLight,
   LinearFilter,
   Mesh,
   PlaneGeometry,
@@ -16,7 +17,6 @@ import {
 
 // In the character's sizes.
 const FLOOR_RADIUS = 5;
-const TO_KEY_LIGHT = new Vector3(1.6, 3, 2);
 
 const GRID_VERTICES = `
   uniform float cell;
@@ -41,7 +41,7 @@ const GRID_PIXELS = `
     gl_FragColor = vec4(colour.rgb, colour.a * (1.0 - smoothstep(0.1, 1.0, length(fromCentre))));
   }`;
 
-/** Bright above and dim below. Metals are black with nothing to reflect. */
+/** Bright above and dim below. */
 function sky() {
   const [width, height] = [64, 32];
   const pixels = new Uint8Array(4 * width * height).map((_, at) =>
@@ -57,6 +57,9 @@ function sky() {
 export class Studio {
   scene = new Scene();
   #key = new DirectionalLight(0xffffff, 2);
+  #rim = new DirectionalLight(0xbcd4ff, 1);
+  #fill = new HemisphereLight(0xffffff, 0x70707a, 1.7);
+  #sky = sky();
   #plane = new PlaneGeometry(2, 2).rotateX(-Math.PI / 2);
   #shadows = new Mesh(this.#plane, new ShadowMaterial({opacity: 0.3, depthWrite: false}));
   #grid = new Mesh(
@@ -72,30 +75,41 @@ export class Studio {
   );
 
   constructor() {
-    const rim = new DirectionalLight(0xbcd4ff, 1);
-    rim.position.set(-2, 1.5, -2);
     this.#key.castShadow = this.#shadows.receiveShadow = true;
     this.#key.shadow.mapSize.set(1024, 1024);
     this.#key.shadow.radius = 3;
     // Ghosts are transparent too, and must be drawn over the floor.
     this.#grid.renderOrder = -2;
     this.#shadows.renderOrder = -1;
-    this.scene.environment = sky();
-    this.scene.add(this.#key, this.#key.target, rim, this.#grid, this.#shadows);
+    this.scene.add(this.#key, this.#key.target, this.#rim, this.#fill, this.#grid, this.#shadows);
+  }
+
+  /**
+   * Metals are black with nothing to reflect. Other materials do without a sky, which is slow to prepare and to draw.
+   * @param {boolean} metal
+   */
+  lightFor(metal) {
+    this.scene.environment = metal ? this.#sky : null;
+    this.#fill.visible = !metal;
   }
 
   /**
    * Builds the set around a character.
    * @param {Vector3} centre @param {number} size @param {number} floor Its height.
+   * @param {number} front 1 if the character faces +Z, or -1.
    */
-  surround(centre, size, floor) {
+  surround(centre, size, floor, front) {
     this.#grid.position.copy(centre).setY(floor);
     this.#grid.scale.setScalar(FLOOR_RADIUS * size);
     this.#grid.material.uniforms.cell.value = 10 ** Math.round(Math.log10(size / 1.8)) / 2;
     this.#shadows.position.copy(this.#grid.position);
     this.#shadows.scale.setScalar(2 * size);
     this.#key.target.position.copy(centre);
-    this.#key.position.copy(centre).addScaledVector(TO_KEY_LIGHT, size);
+    this.#key.position
+      .set(1.6 * front, 3, 2 * front)
+      .multiplyScalar(size)
+      .add(centre);
+    this.#rim.position.set(-2 * front, 1.5, -2 * front);
     Object.assign(this.#key.shadow.camera, {
       left: -size,
       right: size,
