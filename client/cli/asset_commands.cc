@@ -10,10 +10,13 @@
 #include "client/cli/import_flags.h"
 #include "client/cli/play_flags.h"
 #include "client/cli/result.h"
+#include "client/cli/uploader.h"
+#include "client/workflow/cuts.h"
 #include "client/workflow/pins.h"
 #include "core/edit/travellers.h"
 #include "core/formats/frame_rate.h"
 #include "core/formats/json/properties.h"
+#include "core/model/reference_walk.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
 #include "core/platform/status.h"
@@ -25,30 +28,29 @@
 namespace keyreel {
 namespace {
 
-constexpr size_t kSummaryBytes = 200;
 constexpr double kLevelDegrees = 1.5;
 
-absl::Status Assign(Console& console, const std::vector<std::string>& assignments, Bundle& bundle) {
+absl::Status Assign(Session& session, const std::vector<std::string>& assignments, Bundle& bundle) {
   const auto load = [&](const std::string& text) -> absl::StatusOr<Skeleton> {
     v1::ImportOptions bare;
     bare.set_mesh(false);
-    KEYREEL_ASSIGN_OR_RETURN(Source source, LoadSource(console, text, bare));
+    KEYREEL_ASSIGN_OR_RETURN(Source source, LoadSource(session, text, bare));
     return std::move(source.document.skeleton);
   };
   std::vector<std::string> notes;
   const absl::Status status = SetProperties(assignments, load, bundle, &notes);
   if (!status.ok()) return absl::IsInvalidArgument(status) ? UsageError(status.message()) : status;
-  for (const std::string& note : notes) console.Note(note);
+  for (const std::string& note : notes) session.Note(note);
   return absl::OkStatus();
 }
 
-void WarnOfTiltingRoot(Console& console, const std::string& label, const Bundle& before, const Bundle& after) {
+void WarnOfTiltingRoot(Session& session, const std::string& label, const Bundle& before, const Bundle& after) {
   if (!after.clip || !after.clip->settings.enable_root_motion()) return;
   const std::string root = RootJoint(*after.clip, after.skeleton);
   if (before.clip->settings.enable_root_motion() && RootJoint(*before.clip, before.skeleton) == root) return;
   const double degrees = RootTilt(*after.clip, after.skeleton);
   if (degrees < kLevelDegrees) return;
-  console.Warn(absl::StrCat(label, ": its root, ", Quoted(root), ", tilts by up to ", std::lround(degrees),
+  session.Warn(absl::StrCat(label, ": its root, ", Quoted(root), ", tilts by up to ", std::lround(degrees),
                             " degrees, so root motion will tip the character and lift it off the ground. keyreel edit ",
                             "with add-root gives it a root that stays level."));
 }
@@ -56,34 +58,39 @@ void WarnOfTiltingRoot(Console& console, const std::string& label, const Bundle&
 class SetCommand : public Command {
  public:
   void Define(Flags& flags) override {
-    flags.About("set", "Change the settings of a clip, a composed asset or a skeleton",
-                {"keyreel set hero/walk loop=true priority=movement enable_root_motion=true",
-                 "keyreel set hero/walk meta_data.surface=gravel platform_target_frame_rate.mobile=15",
-                 "keyreel set hero/attack blend_in=0.1 sections.swing.next=swing",
-                 "keyreel set hero/skeletons/hero sockets.Grip.joint=RightHand retarget_modes.Hips=animation_scaled",
-                 "keyreel set walk.glb rate_scale=1.2 -o walk.keyreel"});
-    flags.Text("SOURCE", "", source_, "A file or an ID", Flags::kRequired);
+    flags.About(
+        "set", "Change the settings of a clip, a composed asset or a skeleton",
+        {"keyreel set hero/walk loop=true priority=movement enable_root_motion=true",
+         "keyreel set hero/walk meta_data.surface=gravel platform_target_frame_rate.mobile=15",
+         "keyreel set hero/attack blend_in=0.1 sections.swing.next=swing",
+         "keyreel set hero/skeletons/hero sockets.Grip.joint=RightHand retarget_modes.Hips=animation_scaled",
+         "keyreel set hero/moves priority=movement --dry-run", "keyreel set walk.glb rate_scale=1.2 -o walk.keyreel"});
+    flags.Text("SOURCE", "", source_, "A file, an ID, or a folder of stored clips", Flags::kRequired);
     flags.Texts("SETTINGS", "NAME=VALUE", assignments_,
                 "keyreel inspect lists the names. An empty value is the default", Flags::kRequired);
-    result_.Define(flags);
+    result_.Define(flags, true);
     DefineImportFlags(flags, reading_);
   }
 
   absl::Status Run(Console& console) override {
-    KEYREEL_RETURN_IF_ERROR(result_.Check(source_));
-    KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle source, LoadBundle(console, source_, reading_));
-    if (source.info && source.info->type() == v1::ASSET_TYPE_MESH && result_.output.empty()) {
-      return Invalid(source_, " is a mesh, which has no settings. Its skeleton is ", source.info->skeleton(), ".");
-    }
-    Bundle changed = source.bundle;
-    KEYREEL_RETURN_IF_ERROR(Assign(console, assignments_, changed));
-    KEYREEL_RETURN_IF_ERROR(About(source_, Link(console, changed)));
-    WarnOfTiltingRoot(console, source_, source.bundle, changed);
-    return SaveResult(console, result_, source, std::move(changed),
-                      {.summary = Shortened("Set " + absl::StrJoin(assignments_, " "), kSummaryBytes)});
+    const auto change = [this](Session& session, const LoadedBundle& source) { return Set(session, source); };
+    return ChangeSource(console, result_, source_, {.change = change, .reading = reading_});
   }
 
  private:
+  absl::StatusOr<Changed> Set(Session& session, const LoadedBundle& source) const {
+    if (source.info && source.info->type() == v1::ASSET_TYPE_MESH && result_.output.empty()) {
+      return Invalid(source.label, " is a mesh, which has no settings. Its skeleton is ", source.info->skeleton(), ".");
+    }
+    Changed changed{.bundle = source.bundle, .summary = "Set " + absl::StrJoin(assignments_, " ")};
+    const absl::Status assigned = Assign(session, assignments_, changed.bundle);
+    // Of a folder's clips, it has to say which.
+    KEYREEL_RETURN_IF_ERROR(source.label == source_ ? assigned : About(source.label, assigned));
+    KEYREEL_RETURN_IF_ERROR(About(source.label, Link(session, changed.bundle)));
+    WarnOfTiltingRoot(session, source.label, source.bundle, changed.bundle);
+    return changed;
+  }
+
   std::string source_;
   std::vector<std::string> assignments_;
   ResultFlags result_;
@@ -133,8 +140,8 @@ class CreateCommand : public Command {
     KEYREEL_ASSIGN_OR_RETURN(Bundle bundle, Compose(type, references, std::move(dependencies), names));
     KEYREEL_RETURN_IF_ERROR(Assign(console, assignments_, bundle));
     KEYREEL_RETURN_IF_ERROR(Link(console, bundle));
-    return SaveResult(console, result_, {}, std::move(bundle),
-                      {.summary = Shortened("Create from " + absl::StrJoin(parts_, ", "), kSummaryBytes)});
+    return SaveResult(console, result_, {},
+                      {.bundle = std::move(bundle), .summary = "Create from " + absl::StrJoin(parts_, ", ")});
   }
 
  private:
@@ -159,24 +166,36 @@ class CreateCommand : public Command {
 class UpdateCommand : public Command {
  public:
   void Define(Flags& flags) override {
-    flags.About("update", "Move an asset's pins to the newest versions of what it uses",
-                {"keyreel update hero/gait", "keyreel update hero/graph --dry-run"});
-    flags.Text("ID", "", id_, "An asset that refers to others", Flags::kRequired);
-    result_.Define(flags);
+    flags.About("update", "Rebuild a cut from the newest solve of its take, and move pins to the newest versions",
+                {"keyreel update hero/gait", "keyreel update hero/moves --dry-run",
+                 "keyreel update hero/moves/walk --theirs LeftHand --ours all"});
+    flags.Text("ID", "", id_, "A cut, an asset that refers to others, or a folder", Flags::kRequired);
+    DefineChoiceFlags(flags, "the take", choices_.ours, choices_.theirs);
+    result_.Define(flags, true);
   }
 
   absl::Status Run(Console& console) override {
-    KEYREEL_RETURN_IF_ERROR(result_.Check(id_));
-    KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle source, LoadBundle(console, id_));
-    std::vector<std::string> names;
-    KEYREEL_ASSIGN_OR_RETURN(Bundle updated, About(id_, UpdatePins(console, source.bundle, &names)));
-    return SaveResult(console, result_, source, std::move(updated),
-                      {.summary = Shortened("Update " + absl::StrJoin(names, ", "), kSummaryBytes)});
+    const auto change = [this](Session& session, const LoadedBundle& source) { return Update(session, source); };
+    // What plays a folder's clips may be made for the old ones, and is updated by name.
+    return ChangeSource(console, result_, id_, {.change = change});
   }
 
  private:
+  absl::StatusOr<Changed> Update(Session& session, const LoadedBundle& source) {
+    const bool is_cut = source.info && source.info->provenance().has_recipe();
+    KEYREEL_ASSIGN_OR_RETURN(Changed changed,
+                             is_cut ? UpdateCut(session, source, choices_, takes_) : Changed{source.bundle});
+    if ((is_cut || source.label != id_) && FindReferences(changed.bundle).empty()) return changed;
+    std::vector<std::string> names;
+    KEYREEL_ASSIGN_OR_RETURN(changed.bundle, About(source.label, UpdatePins(session, changed.bundle, &names)));
+    if (!changed.recipe) changed.summary = "Update " + absl::StrJoin(names, ", ");
+    return changed;
+  }
+
   std::string id_;
+  MergeChoices choices_;
   ResultFlags result_;
+  SourceCache takes_;
 };
 
 class BakeCommand : public Command {
@@ -209,8 +228,7 @@ class BakeCommand : public Command {
     std::string skeleton = stored ? source.info->id() : "";
     KEYREEL_ASSIGN_OR_RETURN(const Bundle part, CharacterOf(source.bundle, options_.slot));
     if (stored && part.composition->has_shot()) skeleton = part.composition->shot().characters(0).linked().id();
-    return SaveResult(console, result_, source, std::move(baked),
-                      {.skeleton = skeleton, .summary = Shortened("Bake " + source_, kSummaryBytes)});
+    return SaveResult(console, result_, source, {std::move(baked), skeleton, "Bake " + source_});
   }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/command.h"
@@ -68,6 +70,13 @@ class ParserFlags : public Flags {
       if (const absl::Status status = set(text); !status.ok())
         throw CLI::ValidationError(name, std::string(status.message()));
     };
+    // A list may also be given a part at a time.
+    if (absl::EndsWith(kind, ",...")) {
+      const auto each = [apply](const std::vector<std::string>& texts) { absl::c_for_each(texts, apply); };
+      CLI::Option* list = command_->add_option_function<std::vector<std::string>>(name, each, help);
+      list->type_name(kind)->allow_extra_args(false)->group(group);
+      return;
+    }
     CLI::Option* option = kind.empty() ? command_->add_flag_callback(
                                              name, [apply] { apply(""); }, help)
                                        : command_->add_option_function<std::string>(name, apply, help)->type_name(kind);

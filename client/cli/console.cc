@@ -50,13 +50,21 @@ void Console::Tell(absl::string_view prefix, absl::string_view message) {
 
 CallOptions Console::WithProgress(const std::string& label) {
   if (ErrorTerminalWidth() == 0) return {};
-  return {.progress = [this, label](const Progress& progress) { DrawBar(label, progress); }};
+  return {
+      .progress = [this, label](const Progress& progress) { DrawBar(label, progress, FormatBytes(progress.total)); }};
 }
 
-void Console::DrawBar(const std::string& label, const Progress& progress) {
+void Console::ShowCount(size_t done, size_t total) {
+  constexpr size_t kLongRun = 20;
+  if (ErrorTerminalWidth() > 0) return DrawBar(absl::StrCat(done, " done"), {done, total}, absl::StrCat(total));
+  if (total >= kLongRun && 10 * done / total > 10 * (done - 1) / total)
+    Note(absl::StrCat(done, " of ", total, " done."));
+}
+
+void Console::DrawBar(const std::string& label, const Progress& progress, const std::string& total) {
   const double share =
       progress.total == 0 ? 1 : static_cast<double>(progress.done) / static_cast<double>(progress.total);
-  const std::string figures = absl::StrFormat("] %3.0f%% of %s", 100 * share, FormatBytes(progress.total));
+  const std::string figures = absl::StrFormat("] %3.0f%% of %s", 100 * share, total);
   // A line that wrapped could not be drawn over.
   const int room = ErrorTerminalWidth() - static_cast<int>(figures.size()) - 6;
   if (room < 10) return;

@@ -41,12 +41,15 @@ class Console : public Session {
   // Options whose progress draws a bar, if standard error is a terminal. The next output removes it.
   CallOptions WithProgress(const std::string& label) override;
 
+  // How many of many are done: as a bar on a terminal, and elsewhere as a line at each tenth of a long run.
+  void ShowCount(size_t done, size_t total);
+
   // Reports how the command ended, and gives the exit status.
   int Finish(absl::Status status);
 
  private:
   void Tell(absl::string_view prefix, absl::string_view message);
-  void DrawBar(const std::string& label, const Progress& progress);
+  void DrawBar(const std::string& label, const Progress& progress, const std::string& total);
   void ClearBar();
 
   Settings settings_;

@@ -10,10 +10,9 @@ namespace {
 
 absl::Status Report(Console& console, const absl::StatusOr<v1::Receipt>& receipt, bool dry_run) {
   KEYREEL_RETURN_IF_ERROR(receipt.status());
-  const UploadFlags flags{.dry_run = dry_run};
-  Uploader uploader(console, flags);
+  Uploader uploader(console, "", dry_run);
   uploader.Record(*receipt);
-  return uploader.Finish(absl::OkStatus());
+  return uploader.Finish();
 }
 
 class ForkCommand : public Command {

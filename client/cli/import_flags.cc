@@ -99,6 +99,10 @@ absl::Status Set(Options& options, const FieldDescriptor* field, absl::string_vi
 
 }  // namespace
 
+absl::Status SetImportOption(Options& options, const std::string& name, const std::string& text) {
+  return Set(options, Options::GetDescriptor()->FindFieldByName(name), text);
+}
+
 void DefineImportFlags(Flags& flags, Options& options) {
   for (int index = 0; index < Options::GetDescriptor()->field_count(); ++index) {
     const FieldDescriptor* field = Options::GetDescriptor()->field(index);

@@ -1,10 +1,25 @@
 #include "client/cli/json.h"
 
+#include "client/workflow/recipe.h"
 #include "core/model/text.h"
 #include "core/model/times.h"
 #include "core/model/words.h"
 
 namespace keyreel {
+namespace {
+
+Json RecipeToJson(const v1::Provenance& provenance) {
+  if (!provenance.has_recipe()) return nullptr;
+  const v1::Recipe& recipe = provenance.recipe();
+  Json steps = Json::array();
+  for (const v1::RecipeStep& step : recipe.steps()) steps.push_back(StepWords(step));
+  return {{"take", recipe.take()},
+          {"first_frame", recipe.first_frame()},
+          {"last_frame", recipe.last_frame()},
+          {"steps", std::move(steps)}};
+}
+
+}  // namespace
 
 std::string TimeText(const google::protobuf::Timestamp& time) {
   return time.seconds() != 0 ? absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", FromMessage(time), absl::UTCTimeZone()) : "";
@@ -36,6 +51,7 @@ Json ToJson(const v1::VersionInfo& info) {
           {"source_kept", provenance.source_kept()},
           {"origin", provenance.origin()},
           {"import_options", ChosenToJson(provenance.import_options())},
+          {"recipe", RecipeToJson(provenance)},
           {"store", info.store()}};
 }
 

@@ -1,5 +1,7 @@
 #include "client/cli/import_flags.h"
 #include "client/cli/uploader.h"
+#include "client/workflow/import_plan.h"
+#include "client/workflow/source_paths.h"
 #include "client/workflow/storing.h"
 #include "core/formats/reimport.h"
 #include "core/model/id.h"
@@ -8,14 +10,15 @@
 namespace keyreel {
 namespace {
 
-absl::Status AskForFile(const v1::VersionInfo& info) {
+absl::Status AskForFile(const v1::VersionInfo& info, const std::string& file) {
   const v1::Provenance& provenance = info.provenance();
-  return absl::NotFoundError(
-      absl::StrCat(provenance.source_digest().empty()
-                       ? absl::StrCat(info.name(), " was not imported from a file")
-                       : absl::StrCat(info.name(), " came from ", provenance.source_path(), ", which is not there"),
-                   ". Give the file, as in: keyreel reimport ", info.name(), " FILE",
-                   provenance.source_kept() ? ". keyreel get --source fetches the one that was kept." : ""));
+  return absl::NotFoundError(absl::StrCat(
+      provenance.source_digest().empty()
+          ? absl::StrCat(info.name(), " was not imported from a file")
+          : absl::StrCat(info.name(), " came from ", file, ", which is not there",
+                         std::filesystem::path(file).is_relative() ? ", and no source_root is configured" : ""),
+      ". Give the file, as in: keyreel reimport ", info.name(), " FILE",
+      provenance.source_kept() ? ". keyreel get --source fetches the one that was kept." : ""));
 }
 
 class ReimportCommand : public Command {
@@ -35,18 +38,18 @@ class ReimportCommand : public Command {
     KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo info, client.Describe(id_));
     KEYREEL_ASSIGN_OR_RETURN(const AssetId version, ParseId(info.id()));
     if (version.temporary()) return UsageError("a temporary ID has no import to repeat. Register the file again.");
-    const std::string file = file_.empty() ? info.provenance().source_path() : file_;
+    const std::string file = file_.empty() ? LocalPath(SourceRoot(console), info.provenance().source_path()) : file_;
     if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
-      return file_.empty() ? AskForFile(info) : absl::NotFoundError(file + ": there is no such file.");
+      return file_.empty() ? AskForFile(info, file) : absl::NotFoundError(file + ": there is no such file.");
     }
     const std::string asset = VersionId(version.number, 0);
     KEYREEL_ASSIGN_OR_RETURN(const Asset newest, client.Get(asset, {.mesh = false, .call = console.WithProgress(id_)}));
     const v1::ImportOptions options = ChangeImportOptions(info.provenance().import_options(), changes_);
     KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadReimport(console, newest, file, options));
-    upload_.keep_source = upload_.keep_source || info.provenance().source_kept();
-    Uploader uploader(console, upload_);
-    KEYREEL_RETURN_IF_ERROR(
-        uploader.Finish(uploader.Upload(source, options, asset, {.base = newest.info.id(), .reimport = true})));
+    Uploader uploader(console, upload_.message, upload_.dry_run);
+    Plan plan = PlanImport(source, options, asset, upload_.keep_source || info.provenance().source_kept(),
+                           upload_.AddTo({.base = newest.info.id(), .reimport = true}));
+    KEYREEL_RETURN_IF_ERROR(uploader.Finish(uploader.Store(file, std::move(plan))));
     if (uploader.receipts().front().outcome() == v1::OUTCOME_UNCHANGED &&
         (!file_.empty() || changes_.ByteSizeLong() > 0)) {
       console.Note("No version was made, so the next reimport will use the same path and options as before.");

@@ -4,20 +4,14 @@
 
 #include "client/cli/json.h"
 #include "client/cli/uploader.h"
-#include "client/workflow/storing.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/model/id.h"
+#include "core/model/text.h"
 #include "core/platform/status.h"
-#include "keyreel/model/references.h"
 
 namespace keyreel {
 namespace {
-
-absl::Status AskForPlace(const std::string& source) {
-  return UsageError(absl::StrCat(source, source.empty() ? "" : " is not a stored asset, so ",
-                                 "say where the result goes: -o FILE writes a file, and --name NAME stores it."));
-}
 
 absl::Status CheckName(const std::string& name) {
   const absl::StatusOr<AssetId> id = ParseId(name);
@@ -39,21 +33,47 @@ absl::Status WriteFile(Console& console, const std::string& file, const LoadedBu
   return absl::OkStatus();
 }
 
-// The asset that `source` is a version of, if that is where the result goes.
-absl::StatusOr<std::string> OwnAsset(const std::string& name, const LoadedBundle& source) {
-  if (!source.info || source.info->has_expire_time()) return "";
-  KEYREEL_ASSIGN_OR_RETURN(const AssetId version, ParseId(source.info->id()));
-  const std::string asset = VersionId(version.number, 0);
-  return name.empty() || name == asset || NameKey(name) == NameKey(source.info->name()) ? asset : "";
+bool IsClip(const v1::VersionInfo& info) { return info.type() == v1::ASSET_TYPE_CLIP; }
+
+absl::Status ChangeEach(Console& console, const ResultFlags& flags, FolderListing folder, FolderChange change,
+                        bool (*wanted)(const v1::VersionInfo&)) {
+  if (!flags.output.empty())
+    return UsageError(folder.name + " is a folder, so it takes no -o. --name FOLDER stores the results elsewhere.");
+  if (!folder.label.empty())
+    return UsageError(folder.name + " is a folder, whose newest versions are changed. Leave out the @ part.");
+  if (!flags.name.empty()) {
+    const absl::StatusOr<std::string> destination = NormalizeFolder(flags.name);
+    if (!destination.ok()) return UsageError(absl::StrCat("--name: ", destination.status().message()));
+    change.destination = *destination;
+  }
+  change.message = flags.message;
+  DropResults(change, folder);
+  std::erase_if(folder.assets,
+                [&](const v1::VersionInfo& it) { return !(wanted == nullptr ? IsClip(it) : wanted(it)); });
+  if (folder.assets.empty()) {
+    return absl::NotFoundError(absl::StrCat(Quoted(folder.name), " has no clips. keyreel ls lists what there is."));
+  }
+  std::vector<std::string> names;
+  names.reserve(folder.assets.size());
+  for (const v1::VersionInfo& asset : folder.assets) names.push_back(asset.name());
+  Uploader uploader(console, "", flags.dry_run);
+  uploader.run().Expect(names.size());
+  uploader.StoreAll(names, flags.jobs, [&](size_t index, Session& session) {
+    return Plan{PlanFolderChange(session, folder, folder.assets[index], change)};
+  });
+  return uploader.Finish();
 }
 
 }  // namespace
 
-void ResultFlags::Define(Flags& flags) {
+void ResultFlags::Define(Flags& flags, bool folders) {
   flags.Text("-o,--output", "FILE", output, "Write a file, and store nothing");
-  flags.Text("--name", "NAME", name, "Store the result under this name");
+  flags.Text(
+      "--name", "NAME", name,
+      folders ? "Store the result under this name, or a folder's in this folder" : "Store the result under this name");
   flags.Text("-m,--message", "TEXT", message, "What changed, for the history");
   flags.Switch("--dry-run", dry_run, "Say whether it would be new, changed or unchanged, and store nothing");
+  if (folders) DefineJobs(flags, jobs);
 }
 
 absl::Status ResultFlags::Check(const std::string& source) const {
@@ -69,31 +89,27 @@ absl::Status ResultFlags::Check(const std::string& source) const {
   return source.empty() || IsFile(source) || (id.ok() && id->temporary()) ? AskForPlace(source) : absl::OkStatus();
 }
 
-absl::Status SaveResult(Console& console, const ResultFlags& flags, const LoadedBundle& source, Bundle result,
-                        const SaveOptions& options) {
+absl::Status SaveResult(Console& console, const ResultFlags& flags, const LoadedBundle& source, Changed result) {
   KEYREEL_RETURN_IF_ERROR(flags.Check(source.label));
-  DropUnusedDependencies(result);
-  if (result.clip) result.clip->complete = true;
-  const std::string& label = source.label.empty() ? (flags.name.empty() ? flags.output : flags.name) : source.label;
-  KEYREEL_RETURN_IF_ERROR(About(label, Validate(result)));
-  if (!flags.output.empty()) return WriteFile(console, flags.output, source, std::move(result));
+  if (!flags.output.empty()) {
+    KEYREEL_RETURN_IF_ERROR(CompleteResult(source.label.empty() ? flags.output : source.label, result.bundle));
+    return WriteFile(console, flags.output, source, std::move(result.bundle));
+  }
+  Uploader uploader(console, "", flags.dry_run);
+  return uploader.Finish(
+      uploader.Store(source.label, {PlanChange(console, source, std::move(result), flags.name, flags.message)}));
+}
 
-  KEYREEL_RETURN_IF_ERROR(BakeRigToStore(console, label, result));
-  KEYREEL_ASSIGN_OR_RETURN(const std::string own, OwnAsset(flags.name, source));
-  if (own.empty() && flags.name.empty()) return AskForPlace(source.label);
-  const bool is_skeleton =
-      !result.clip && !result.composition && source.info && source.info->type() == v1::ASSET_TYPE_SKELETON;
-  UploadOptions upload = source.info && !own.empty() ? AsEditOf(*source.info) : UploadOptions();
-  if (source.info && own.empty()) upload.provenance.set_source_path(source.info->id());
-  upload.exact = true;
-  upload.skeleton = options.skeleton;
-  // A skeleton cannot say that it is complete, and with a mesh a new name would be taken for the mesh's.
-  upload.replace = is_skeleton && source.options.mesh();
-  if (is_skeleton && own.empty()) result.mesh = nullptr;
-  const UploadFlags upload_flags{.message = flags.message.empty() ? options.summary : flags.message,
-                                 .dry_run = flags.dry_run};
-  Uploader uploader(console, upload_flags);
-  return uploader.Finish(uploader.UploadBundle(label, result, own.empty() ? flags.name : own, std::move(upload)));
+absl::Status ChangeSource(Console& console, const ResultFlags& flags, const std::string& source,
+                          const FolderChange& change, bool (*wanted)(const v1::VersionInfo&)) {
+  // A folder's destination may be just a project, which an asset's may not.
+  if (!flags.output.empty()) KEYREEL_RETURN_IF_ERROR(flags.Check(source));
+  KEYREEL_ASSIGN_OR_RETURN(std::optional<FolderListing> folder, ListIfFolder(console, source));
+  if (folder) return ChangeEach(console, flags, *std::move(folder), change, wanted);
+  KEYREEL_RETURN_IF_ERROR(flags.Check(source));
+  KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle loaded, LoadBundle(console, source, change.reading));
+  KEYREEL_ASSIGN_OR_RETURN(Changed changed, change.change(console, loaded));
+  return SaveResult(console, flags, loaded, std::move(changed));
 }
 
 }  // namespace keyreel

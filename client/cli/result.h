@@ -1,10 +1,12 @@
-// Where a command puts the asset that it made or changed.
+// Where a command puts the assets that it made or changed.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "client/cli/command.h"
-#include "client/workflow/source.h"
+#include "client/workflow/changes.h"
 
 namespace keyreel {
 
@@ -14,24 +16,22 @@ struct ResultFlags {
   std::string name;
   std::string message;
   bool dry_run = false;
+  std::optional<uint32_t> jobs;
 
-  void Define(Flags& flags);
+  // With `folders`, for a command whose source may be one.
+  void Define(Flags& flags, bool folders = false);
 
   // Gives the usage error that SaveResult would for this SOURCE, so that it can be given before any work is done.
   // An empty `source` stands for a result that cannot replace its source, and so needs -o or --name.
   absl::Status Check(const std::string& source) const;
 };
 
-struct SaveOptions {
-  // The ID of the stored skeleton to put it on. The default is the one that it is on, or another that fits.
-  std::string skeleton;
-  // For the history, if the user gave no --message.
-  std::string summary;
-};
+// Writes `result` to -o FILE, or stores it as PlanChange says. Prints as upload does.
+absl::Status SaveResult(Console& console, const ResultFlags& flags, const LoadedBundle& source, Changed result);
 
-// Writes `result` to -o FILE, or stores it under --name, or else as the next version of `source`, which is a conflict
-// if `source` is no longer the newest. It is stored whole: what it lacks is not inherited. Prints as upload does.
-absl::Status SaveResult(Console& console, const ResultFlags& flags, const LoadedBundle& source, Bundle result,
-                        const SaveOptions& options = {});
+// Makes the change to `source` and saves the result. Of a folder, it changes each clip, or each asset that `wanted`
+// picks. The flags give the destination and the message.
+absl::Status ChangeSource(Console& console, const ResultFlags& flags, const std::string& source,
+                          const FolderChange& change, bool (*wanted)(const v1::VersionInfo&) = nullptr);
 
 }  // namespace keyreel

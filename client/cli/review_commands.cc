@@ -6,9 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "client/cli/bulk_run.h"
 #include "client/cli/lists.h"
+#include "client/workflow/changes.h"
+#include "client/workflow/labelling.h"
 #include "core/model/text.h"
 #include "core/model/times.h"
 #include "core/platform/status.h"
@@ -34,16 +38,21 @@ class LabelCommand : public Command {
   void Define(Flags& flags) override {
     flags.About("label", "Put a label on a version, so that NAME@LABEL means it",
                 {"keyreel label hero/walk@3 approved", "keyreel label hero/walk@5 approved --expect 3",
-                 "keyreel label hero/walk approved --remove"});
-    flags.Text("ID", "", id_, "The version; without one, the newest", Flags::kRequired);
+                 "keyreel label hero/walk approved --remove", "keyreel label hero/moves@approved shipped --dry-run"});
+    flags.Text("ID", "", id_, "The version; without one, the newest. Or a folder, or FOLDER@LABEL", Flags::kRequired);
     flags.Text("LABEL", "", label_, "A word such as approved", Flags::kRequired);
     flags.Count("--expect", expected_, "It is a conflict unless the label is now on version N or, for 0, on none");
     flags.Switch("--remove", remove_, "Take it off. If ID names a version, the label must be on that one");
+    flags.Switch("--dry-run", dry_run_, "List what would change, and change nothing");
+    DefineJobs(flags, jobs_);
   }
 
   absl::Status Run(Console& console) override {
     if (remove_ && expected_)
       return UsageError("--remove takes no --expect. Put the version in the ID, as in hero/walk@3.");
+    KEYREEL_ASSIGN_OR_RETURN(const std::optional<FolderListing> folder, ListIfFolder(console, id_));
+    if (folder) return LabelFolder(console, *folder);
+    if (dry_run_) return LabelEach(console, {id_}, false);
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
     KEYREEL_ASSIGN_OR_RETURN(const v1::Label label, remove_ ? client.RemoveLabel(id_, ToUtf8(label_))
                                                             : client.SetLabel(id_, ToUtf8(label_), expected_));
@@ -57,8 +66,62 @@ class LabelCommand : public Command {
   }
 
  private:
+  absl::Status LabelFolder(Console& console, const FolderListing& folder) const {
+    std::vector<std::string> ids;
+    for (const v1::VersionInfo& asset : folder.assets) {
+      if (asset.type() == v1::ASSET_TYPE_SKELETON || asset.type() == v1::ASSET_TYPE_MESH) continue;
+      ids.push_back(absl::StrCat(asset.name(), folder.label.empty() ? "" : "@", folder.label));
+    }
+    if (!ids.empty()) return LabelEach(console, ids, true);
+    return absl::NotFoundError(absl::StrCat(Quoted(folder.name), " has no clips. keyreel ls lists what there is."));
+  }
+
+  absl::Status LabelEach(Console& console, const std::vector<std::string>& ids, bool of_folder) const {
+    const LabelChange change{ToUtf8(label_), remove_, expected_, dry_run_};
+    std::vector<v1::Label> labels(ids.size());
+    Table table({"NAME", "STATUS", "ON"});
+    Json json = Json::array();
+    absl::Status only;
+    BulkRun run(console);
+    run.Expect(ids.size());
+    const auto work = [&](size_t index, Session& session, WorkTurn& /*turn*/) {
+      KEYREEL_ASSIGN_OR_RETURN(labels[index], ChangeLabel(session, ids[index], change));
+      return absl::OkStatus();
+    };
+    RunBatch(console, run.BatchOf(ids.size(), jobs_), work, [&](size_t index, const absl::Status& status) {
+      const v1::Label& label = labels[index];
+      if (!of_folder && !status.ok()) {
+        only = status;
+      } else if (absl::IsNotFound(status) && absl::StrContains(ids[index], '@')) {
+        run.Count("without " + ids[index].substr(ids[index].find('@') + 1));
+      } else if (!status.ok()) {
+        run.Fail(ids[index], About(ids[index], status));
+      } else {
+        const char* outcome = label.version() == label.previous_version() ? "unchanged"
+                              : remove_                                   ? "removed"
+                                                                          : "labelled";
+        run.Count(outcome);
+        table.Add({ids[index], outcome, label.id()});
+        json.push_back(LabelToJson(label));
+        json.back().update({{"asset", ids[index]}, {"outcome", outcome}});
+      }
+      run.Step();
+    });
+    KEYREEL_RETURN_IF_ERROR(only);
+    if (console.json()) {
+      PrintJson(console, run.WithFailures({{"labels", json}, {"dry_run", dry_run_}}));
+    } else if (!json.empty()) {
+      console.PrintRaw(table.Render());
+      if (dry_run_) console.Note("This was a dry run: nothing was stored.");
+    }
+    KEYREEL_RETURN_IF_ERROR(run.Finish());
+    return json.empty() ? absl::NotFoundError("no clip is " + id_ + ". Check the label.") : absl::OkStatus();
+  }
+
   std::string id_;
   std::string label_;
+  bool dry_run_ = false;
+  std::optional<uint32_t> jobs_;
   std::optional<uint32_t> expected_;
   bool remove_ = false;
 };

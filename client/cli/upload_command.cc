@@ -1,6 +1,9 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/import_flags.h"
 #include "client/cli/uploader.h"
+#include "client/workflow/import_plan.h"
+#include "client/workflow/upload_names.h"
+#include "core/formats/table.h"
 #include "core/model/id.h"
 #include "core/platform/status.h"
 
@@ -20,6 +23,7 @@ class UploadCommand : public Command {
     flags.Switch("--merge", options_.merge, "Combine it with the versions made since --base");
     flags.Switch("--replace", options_.replace, "Inherit no settings, events, curves or mesh from the last version");
     upload_.Define(flags);
+    DefineJobs(flags, jobs_);
     DefineImportFlags(flags, reading_);
   }
 
@@ -34,11 +38,11 @@ class UploadCommand : public Command {
     }
     name_ = id->ToString();
     takes_several_ = id->kind == AssetId::Kind::kName && name_ == id->text && options_.base.empty();
-    Uploader uploader(console, upload_);
+    Uploader uploader(console, upload_.message, upload_.dry_run);
+    LibraryImport library(reading_, upload_.keep_source, upload_.AddTo(options_));
     std::error_code ignored;
-    return uploader.Finish(std::filesystem::is_directory(source_, ignored)
-                               ? UploadFolder(console, uploader)
-                               : UploadSource(console, uploader, source_, name_));
+    return uploader.Finish(std::filesystem::is_directory(source_, ignored) ? UploadFolder(console, library, uploader)
+                                                                           : UploadSource(console, library, uploader));
   }
 
  private:
@@ -48,36 +52,43 @@ class UploadCommand : public Command {
                                    "file, and pick its clip with --clip."));
   }
 
-  absl::Status UploadFolder(Console& console, Uploader& uploader) const {
+  absl::Status UploadFolder(Console& console, LibraryImport& library, Uploader& uploader) const {
     KEYREEL_RETURN_IF_ERROR(RequireSeveral("a folder"));
     const FolderContents contents = ScanFolder(source_, name_);
-    for (const absl::Status& error : contents.errors) KEYREEL_RETURN_IF_ERROR(uploader.Survive(source_, error));
+    for (const absl::Status& error : contents.errors) uploader.run().Fail(source_, error);
     console.WarnAll(contents.warnings);
     if (!contents.unread.empty()) {
       console.Note(absl::StrCat(source_, ": passed over what Keyreel does not read (",
                                 absl::StrJoin(contents.unread, ", ", absl::PairFormatter(": ")), ")."));
     }
     if (contents.files.empty()) return absl::NotFoundError(source_ + ": the folder has no animation files.");
-    std::vector<std::string> wanted;
-    wanted.reserve(contents.files.size());
-    for (const FolderContents::File& file : contents.files) wanted.push_back(file.name);
-    const std::vector<std::string> names = uploader.ClaimNames(wanted);
-    for (size_t index = 0; index < names.size(); ++index) {
-      const std::string file = contents.files[index].path.string();
-      KEYREEL_RETURN_IF_ERROR(uploader.Survive(file, UploadSource(console, uploader, file, names[index])));
+    KEYREEL_RETURN_IF_ERROR(library.Prepare(console, name_));
+    std::vector<std::string> files;
+    std::vector<std::string> names;
+    for (const FolderContents::File& file : contents.files) {
+      files.push_back(file.path.string());
+      names.push_back(file.name);
     }
+    names = uploader.store().ClaimNames(console, names);
+    uploader.run().Expect(files.size());
+    uploader.StoreAll(files, jobs_, [&](size_t index, Session& session) {
+      return library.Read(session, files[index], names[index], true);
+    });
     return absl::OkStatus();
   }
 
-  absl::Status UploadSource(Console& console, Uploader& uploader, const std::string& text,
-                            const std::string& name) const {
-    KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadWantedClips(console, text, reading_));
-    if (source.document.clips.size() > 1) {
-      KEYREEL_RETURN_IF_ERROR(RequireSeveral(text));
-    } else if (ProjectOf(name) == name) {
-      return UsageError(absl::StrCat("--name: ", NormalizeName(name.substr(0, name.find('@'))).status().message()));
+  absl::Status UploadSource(Console& console, LibraryImport& library, Uploader& uploader) const {
+    // A mistyped path is told of without waiting for a server.
+    if (std::error_code ignored; (IsFile(source_) || IsReadable(source_)) && !std::filesystem::exists(source_, ignored))
+      KEYREEL_RETURN_IF_ERROR(LoadSource(console, source_, {}).status());
+    KEYREEL_RETURN_IF_ERROR(library.Prepare(console, name_));
+    Plan plan = library.Read(console, source_, name_);
+    if (plan.size() > 1 || (plan.front().ok() && plan.front()->name != name_)) {
+      KEYREEL_RETURN_IF_ERROR(RequireSeveral(source_));
+    } else if (plan.front().ok() && ProjectOf(name_) == name_) {
+      return UsageError(absl::StrCat("--name: ", NormalizeName(name_.substr(0, name_.find('@'))).status().message()));
     }
-    return uploader.Upload(source, reading_, name, options_);
+    return uploader.Store(source_, std::move(plan));
   }
 
   std::string source_;
@@ -85,6 +96,7 @@ class UploadCommand : public Command {
   UploadOptions options_;
   UploadFlags upload_;
   v1::ImportOptions reading_;
+  std::optional<uint32_t> jobs_;
   bool takes_several_ = false;
 };
 

@@ -1,9 +1,12 @@
 #include "client/workflow/source.h"
 
 #include "absl/strings/match.h"
+#include "client/workflow/source_cache.h"
+#include "client/workflow/source_paths.h"
 #include "core/formats/import_options.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
+#include "core/model/folder_options.h"
 #include "core/model/id.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
@@ -58,43 +61,83 @@ absl::StatusOr<Source> Read(Session& session, const std::string& text, const Rea
   return source;
 }
 
-// A source that an option names for its skeleton and mesh.
-absl::StatusOr<Source> ReadCharacter(Session& session, const std::string& text, const v1::ImportOptions& options) {
-  ReadOptions plain{.mesh = options.mesh()};
-  if (options.has_unit()) plain.import.set_unit(options.unit());
-  return Read(session, text, plain);
-}
-
 bool ChangesContent(v1::ImportOptions options) {
   options.clear_mesh();
   options.clear_unit();
   return options.ByteSizeLong() > 0;
 }
 
+// Reads one source, however many times it is imported.
+class Loader {
+ public:
+  Loader(Session& session, const std::string& text, const v1::ImportOptions& options, SourceCache& characters)
+      : session_(session), options_(WithoutEmptyLists(options)), characters_(characters) {
+    input_ = {text, IsFile(text), [this](const ReadOptions& reading) { return ReadOnce(reading); },
+              [this](const std::string& name) { return ReadCharacter(name); }};
+  }
+  Loader(const Loader&) = delete;
+  Loader& operator=(const Loader&) = delete;
+
+  absl::StatusOr<std::vector<Performer>> Performers() const {
+    KEYREEL_RETURN_IF_ERROR(Check());
+    return FindPerformers(input_, options_);
+  }
+
+  absl::StatusOr<Source> Load(bool only_wanted) {
+    KEYREEL_RETURN_IF_ERROR(Check());
+    if (options_.split_characters())
+      return UsageError("--split-characters makes several assets, which only upload can. Pick one with --root.");
+    input_.only_wanted = only_wanted;
+    return Load(options_);
+  }
+
+  absl::StatusOr<Source> Load(const v1::ImportOptions& options) {
+    Warnings warnings;
+    std::vector<std::string> notes;
+    KEYREEL_ASSIGN_OR_RETURN(Imported imported, Import(input_, options, warnings, notes));
+    for (const std::string& note : notes) session_.Note(note);
+    session_.WarnAll(warnings);
+    return Source{std::move(imported), input_.label, read_.saved, read_.info, skeleton_info_, SourceRoot(session_)};
+  }
+
+ private:
+  absl::Status Check() const {
+    const absl::Status valid = ValidateImportOptions(options_);
+    return valid.ok() ? valid : UsageError(valid.message());
+  }
+
+  absl::StatusOr<Document> ReadOnce(const ReadOptions& reading) {
+    if (read_.label.empty()) {
+      KEYREEL_ASSIGN_OR_RETURN(read_, Read(session_, input_.label, reading));
+    }
+    if (read_.document.composition && ChangesContent(options_)) {
+      return UsageError(input_.label +
+                        " is a composed asset, so it takes no import options. Give them to its clips, or bake it.");
+    }
+    // Only then is it needed again, and a copy would keep keys in memory that the import replaces.
+    if (options_.split_characters()) return read_.document;
+    return std::move(read_.document);
+  }
+
+  // A source that an option names for its skeleton and mesh.
+  absl::StatusOr<Bundle> ReadCharacter(const std::string& name) {
+    KEYREEL_ASSIGN_OR_RETURN(Source named, characters_.Load(session_, name, options_));
+    if (name == options_.skeleton()) skeleton_info_ = std::move(named.info);
+    return Bundle{std::move(named.document.skeleton), named.document.mesh};
+  }
+
+  Session& session_;
+  const v1::ImportOptions options_;
+  SourceCache& characters_;
+  ImportInput input_;
+  Source read_;
+  std::optional<v1::VersionInfo> skeleton_info_;
+};
+
 absl::StatusOr<Source> Load(Session& session, const std::string& text, const v1::ImportOptions& options,
                             bool only_wanted) {
-  if (const absl::Status valid = ValidateImportOptions(options); !valid.ok()) return UsageError(valid.message());
-  Source source;
-  std::optional<v1::VersionInfo> skeleton_info;
-  const auto read = [&](const ReadOptions& reading) -> absl::StatusOr<Document> {
-    KEYREEL_ASSIGN_OR_RETURN(source, Read(session, text, reading));
-    if (!source.document.composition || !ChangesContent(options)) return std::move(source.document);
-    return UsageError(text +
-                      " is a composed asset, so it takes no import options. Give them to its clips, or bake it.");
-  };
-  const auto character = [&](const std::string& name) -> absl::StatusOr<Bundle> {
-    KEYREEL_ASSIGN_OR_RETURN(Source named, ReadCharacter(session, name, options));
-    if (name == options.skeleton()) skeleton_info = std::move(named.info);
-    return Bundle{std::move(named.document.skeleton), named.document.mesh};
-  };
-  Warnings warnings;
-  std::vector<std::string> notes;
-  KEYREEL_ASSIGN_OR_RETURN(static_cast<Imported&>(source),
-                           Import({text, IsFile(text), read, character, only_wanted}, options, warnings, notes));
-  source.skeleton_info = std::move(skeleton_info);
-  for (const std::string& note : notes) session.Note(note);
-  session.WarnAll(warnings);
-  return source;
+  SourceCache characters;
+  return Loader(session, text, options, characters).Load(only_wanted);
 }
 
 }  // namespace
@@ -131,6 +174,16 @@ absl::StatusOr<Source> LoadWantedClips(Session& session, const std::string& text
   Source source{{.indices = {0}}, text};
   KEYREEL_RETURN_IF_ERROR(Fetch(session, client, options.mesh(), source, platform));
   return source;
+}
+
+absl::StatusOr<std::vector<LoadedPerformer>> LoadPerformers(Session& session, const std::string& text,
+                                                            const v1::ImportOptions& options, SourceCache& characters) {
+  Loader loader(session, text, options, characters);
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<Performer> performers, loader.Performers());
+  std::vector<LoadedPerformer> loaded;
+  loaded.reserve(performers.size());
+  for (const Performer& performer : performers) loaded.push_back({performer, loader.Load(performer.options)});
+  return loaded;
 }
 
 absl::StatusOr<Bundle> OnlyBundle(const Source& source) {

@@ -3,32 +3,30 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "client/workflow/source_files.h"
+#include "client/workflow/source_paths.h"
 #include "core/formats/reimport.h"
 #include "core/formats/roblox/roblox.h"
 #include "core/formats/selection.h"
-#include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/control_rig.h"
 
 namespace keyreel {
-namespace {
 
 namespace fs = std::filesystem;
 
-std::string FullPath(const std::string& file) { return ToUtf8(fs::absolute(file).lexically_normal().string()); }
-
-}  // namespace
-
 absl::Status DescribeImport(const Source& source, v1::ImportOptions import, bool keep_source, UploadOptions& options) {
-  if (NamesSource(import.rig()) && IsFile(import.rig())) import.set_rig(FullPath(import.rig()));
-  if (!import.skeleton().empty() && IsFile(import.skeleton())) import.set_skeleton(FullPath(import.skeleton()));
+  const fs::path& root = source.source_root;
+  if (const std::string rig = FindSource(root, import.rig()); NamesSource(import.rig()) && IsFile(rig))
+    import.set_rig(RecordedPath(root, rig));
+  if (const std::string skeleton = FindSource(root, import.skeleton()); !skeleton.empty() && IsFile(skeleton))
+    import.set_skeleton(RecordedPath(root, skeleton));
   if (source.skeleton_info && !source.skeleton_info->has_expire_time()) {
     options.skeleton = source.skeleton_info->id();
     import.set_skeleton(options.skeleton);
   }
   v1::Provenance& provenance = options.provenance;
   *provenance.mutable_import_options() = std::move(import);
-  provenance.set_source_path(source.info ? source.info->id() : FullPath(source.label));
+  provenance.set_source_path(source.info ? source.info->id() : RecordedPath(root, source.label));
   if (source.info) return keep_source ? UsageError("--keep-source needs a file, not an ID.") : absl::OkStatus();
   KEYREEL_ASSIGN_OR_RETURN(*provenance.mutable_source_digest(), DigestOfFile(source.label));
   if (keep_source) {
@@ -58,10 +56,11 @@ absl::Status BakeRigToStore(Session& session, const std::string& label, Bundle& 
 absl::Status PrepareImport(Session& session, const std::string& label, const std::string& name, UploadOptions& options,
                            Bundle& bundle) {
   KEYREEL_RETURN_IF_ERROR(BakeRigToStore(session, label, bundle));
-  const bool lossless = !IsFile(label) || absl::EndsWithIgnoreCase(label, ".keyreel");
+  const std::string file = FindSource(SourceRoot(session), label);
+  const bool lossless = !IsFile(file) || absl::EndsWithIgnoreCase(label, ".keyreel");
   // What was fetched, and has been through no format that rounds, differs only where somebody meant it to.
   if (lossless && bundle.clip && bundle.clip->complete) options.exact = true;
-  if (lossless || IsRobloxFile(label) || options.replace ||
+  if (lossless || IsRobloxFile(file) || options.replace ||
       !MayBeReturning(bundle, options.provenance.import_options())) {
     return absl::OkStatus();
   }

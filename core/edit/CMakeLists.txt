@@ -12,5 +12,6 @@ keyreel_library(edit INSTALLED
           bake.cc compose.cc jumps.cc pins.cc root_recorder.cc
           close_tracks.cc diff.cc event_changes.cc field_changes.cc motion_gap.cc property_changes.cc
           merge.cc merge_events.cc merge_fields.cc merge_keyframes.cc merge_keys.cc merge_motion.cc referee.cc splice.cc
-          joint_match.cc joint_renames.cc rehang.cc reskin.cc
-  PUBLIC keyreel_playback)
+          csv.cc joint_match.cc joint_renames.cc migration.cc recut.cc rehang.cc reskin.cc
+  PUBLIC keyreel_playback
+  PRIVATE utf8proc::utf8proc)

@@ -203,24 +203,21 @@ absl::Status NameBinding::BakeMoved(const Clip& clip, Clip& bound) const {
   const ClipSampler sampler(from_, clip);
   std::vector<WorldTransform> from_world(from_.joints.size());
   std::vector<WorldTransform> to_world(to_.joints.size());
-  const auto parent_of = [&](const Joint& joint) {
-    return joint.parent == Joint::kNoParent ? WorldTransform() : to_world[joint.parent];
-  };
   std::vector<std::vector<float>> values(moved_.size() * kChannels.size());
   for (const double time : times) {
     std::vector<Transform> pose = RestPose(from_);
     sampler.SamplePose(time, absl::MakeSpan(pose));
     LocalToWorld(from_, pose, absl::MakeSpan(from_world));
-    for (size_t index = 0; index < to_world.size(); ++index) {
-      const Joint& joint = to_.joints[index];
-      to_world[index] = matches_[index] != kNoMatch ? from_world[matches_[index]]
-                                                    : Attach(parent_of(joint), joint.rest, joint.scale_inheritance);
-    }
     auto channel_values = values.begin();
-    for (const int index : moved_) {
+    for (int index = 0; index < std::ssize(to_world); ++index) {
       const Joint& joint = to_.joints[index];
-      const Transform local = LocalUnder(parent_of(joint), to_world[index], joint.scale_inheritance);
-      for (const v1::Channel channel : kChannels) AppendChannel(local, channel, *channel_values++);
+      const WorldTransform parent = joint.parent == Joint::kNoParent ? WorldTransform() : to_world[joint.parent];
+      Transform local = matches_[index] == kNoMatch ? joint.rest : pose[matches_[index]];
+      if (IsMoved(index)) {
+        local = LocalUnder(parent, from_world[matches_[index]], joint.scale_inheritance);
+        for (const v1::Channel channel : kChannels) AppendChannel(local, channel, *channel_values++);
+      }
+      to_world[index] = Attach(parent, local, joint.scale_inheritance);
     }
   }
   const KeyTimes key_times = KeyTimes::Listed(times, clip.frame_rate);

@@ -1,7 +1,6 @@
 #include "core/edit/rehang.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -37,44 +36,6 @@ absl::StatusOr<std::vector<int>> OrderOf(const Skeleton& skeleton, const std::ve
 template <typename Entry>
 bool HasName(const google::protobuf::RepeatedPtrField<Entry>& list, const std::string& name) {
   return absl::c_any_of(list, [&](const Entry& entry) { return entry.name() == name; });
-}
-
-// The pose of `to` that has each shared joint where `pose` has it on `from`.
-v1::RetargetPose CarryPose(const v1::RetargetPose& pose, const Skeleton& from, const Skeleton& to) {
-  const JointIndex own = IndexJoints(from);
-  Skeleton posed{.joints = from.joints};
-  std::vector<bool> listed(from.joints.size());
-  for (const v1::JointTransform& joint : pose.joints()) {
-    posed.joints[own.at(joint.joint())].rest = FromMessage(joint.transform());
-    listed[own.at(joint.joint())] = true;
-  }
-  const std::vector<WorldTransform> from_world = WorldRest(posed);
-  std::vector<WorldTransform> world;
-  world.reserve(to.joints.size());
-  v1::RetargetPose carried;
-  carried.set_name(pose.name());
-  for (const Joint& joint : to.joints) {
-    const WorldTransform parent = joint.parent == Joint::kNoParent ? WorldTransform() : world[joint.parent];
-    Transform local = joint.rest;
-    if (const auto match = own.find(joint.name); match != own.end()) {
-      const Joint& before = posed.joints[match->second];
-      const bool hangs_alike = before.parent == Joint::kNoParent || joint.parent == Joint::kNoParent
-                                   ? before.parent == joint.parent
-                                   : from.joints[before.parent].name == to.joints[joint.parent].name;
-      if (!hangs_alike) {
-        local = LocalUnder(parent, from_world[match->second], joint.scale_inheritance);
-      } else if (listed[match->second]) {
-        local = before.rest;
-      }
-      if (listed[match->second] || !hangs_alike) {
-        v1::JointTransform& entry = *carried.add_joints();
-        entry.set_joint(joint.name);
-        *entry.mutable_transform() = ToMessage(local);
-      }
-    }
-    world.push_back(Attach(parent, local, joint.scale_inheritance));
-  }
-  return carried;
 }
 
 void CarrySockets(const Skeleton& from, Skeleton& to, std::vector<std::string>& warnings) {
@@ -141,13 +102,48 @@ std::vector<int> NearestShared(const Skeleton& from, const Skeleton& to) {
   return shared;
 }
 
+JointTransforms CarryPose(const JointTransforms& pose, const Skeleton& from, const Skeleton& to) {
+  const JointIndex own = IndexJoints(from);
+  Skeleton posed{.joints = from.joints};
+  std::vector<bool> listed(from.joints.size());
+  for (const v1::JointTransform& joint : pose) {
+    const auto found = own.find(joint.joint());
+    if (found == own.end()) continue;
+    posed.joints[found->second].rest = FromMessage(joint.transform());
+    listed[found->second] = true;
+  }
+  const std::vector<WorldTransform> from_world = WorldRest(posed);
+  std::vector<WorldTransform> world;
+  world.reserve(to.joints.size());
+  JointTransforms carried;
+  for (const Joint& joint : to.joints) {
+    const WorldTransform parent = joint.parent == Joint::kNoParent ? WorldTransform() : world[joint.parent];
+    const auto match = own.find(joint.name);
+    if (match == own.end()) {
+      world.push_back(Attach(parent, joint.rest, joint.scale_inheritance));
+      continue;
+    }
+    world.push_back(from_world[match->second]);
+    const Joint& before = posed.joints[match->second];
+    const bool hangs_alike = before.parent == Joint::kNoParent || joint.parent == Joint::kNoParent
+                                 ? before.parent == joint.parent
+                                 : from.joints[before.parent].name == to.joints[joint.parent].name;
+    if (hangs_alike && !listed[match->second]) continue;
+    v1::JointTransform& entry = *carried.Add();
+    entry.set_joint(joint.name);
+    *entry.mutable_transform() =
+        ToMessage(hangs_alike ? before.rest : LocalUnder(parent, world.back(), joint.scale_inheritance));
+  }
+  return carried;
+}
+
 Skeleton CarrySocketsAndSettings(const Skeleton& from, Skeleton to, std::vector<std::string>& warnings) {
   CarrySockets(from, to, warnings);
   const JointIndex kept = IndexJoints(to);
   v1::SkeletonSettings& settings = to.settings;
   for (const v1::RetargetPose& pose : from.settings.retarget_poses()) {
-    if (!HasName(settings.retarget_poses(), pose.name()))
-      settings.mutable_retarget_poses()->Add(CarryPose(pose, from, to));
+    if (HasName(settings.retarget_poses(), pose.name())) continue;
+    *(*settings.add_retarget_poses() = pose).mutable_joints() = CarryPose(pose.joints(), from, to);
   }
   for (const v1::JointRetargeting& mode : from.settings.retarget_modes()) {
     if (kept.contains(mode.name()) && !HasName(settings.retarget_modes(), mode.name()))

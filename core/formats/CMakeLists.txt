@@ -1,5 +1,5 @@
 keyreel_library(document
-  SOURCES bind_pose.cc document.cc euler.cc frame_rate.cc import_options.cc lines.cc losses.cc node_choice.cc
+  SOURCES bind_pose.cc cut_list.cc document.cc euler.cc frame_rate.cc import_options.cc lines.cc losses.cc node_choice.cc
           node_names.cc reimport.cc selection.cc stepping.cc timecode.cc
   PUBLIC keyreel_model keyreel_platform
   PRIVATE keyreel_edit absl::cord)

@@ -142,6 +142,7 @@ absl::StatusOr<v1::ForkResponse> ForkAsset(const Visit& visit, const v1::ForkReq
   KEYREEL_RETURN_IF_ERROR(CopyBlobs(visit.transaction, draft.manifest, source.asset.project, draft.row.asset.project));
   v1::Provenance provenance = TakenFrom(source, request.provenance(), "Fork");
   KeepSource(source, provenance);
+  if (source.provenance.has_recipe()) *provenance.mutable_recipe() = source.provenance.recipe();
   KEYREEL_ASSIGN_OR_RETURN(const VersionRow row, VersionWriter(visit, provenance, nullptr).Add(std::move(draft)));
   v1::ForkResponse response;
   KEYREEL_ASSIGN_OR_RETURN(*response.mutable_receipt(), ReceiptFor(visit, row, v1::OUTCOME_NEW));

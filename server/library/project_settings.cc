@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/cook/cook_bundle.h"
+#include "core/model/folder_options.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "server/library/access.h"
@@ -22,6 +23,7 @@ absl::StatusOr<v1::GetProjectResponse> ReadProject(const Visit& visit, const v1:
 absl::StatusOr<v1::UpdateProjectResponse> WriteProject(const Visit& visit, const v1::UpdateProjectRequest& request) {
   const v1::Project& wanted = request.project();
   KEYREEL_RETURN_IF_ERROR(Validate(wanted.settings()));
+  KEYREEL_RETURN_IF_ERROR(ValidateFolders(wanted.settings()));
   KEYREEL_ASSIGN_OR_RETURN(const int64_t project, RequireProject(visit, wanted.name(), v1::ROLE_ADMIN));
   KEYREEL_ASSIGN_OR_RETURN(const v1::Project now, GetProjectSettings(visit.transaction, project));
   v1::UpdateProjectResponse response;

@@ -8,6 +8,7 @@
 #include "core/model/manifest.h"
 #include "core/model/mesh_rules.h"
 #include "core/model/messages.h"
+#include "core/model/recipe_rules.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
 #include "core/platform/status.h"
@@ -47,6 +48,8 @@ class Publisher {
     KEYREEL_RETURN_IF_ERROR(MendBlobs());
     KEYREEL_ASSIGN_OR_RETURN(lineage_, FindLineage(visit_, request_, asset_, previous_, ancestor));
     provenance_ = ProvenanceFor(request_, lineage_, ancestor.has_value());
+    KeepImportVersion();
+    KEYREEL_RETURN_IF_ERROR(ChooseRecipe());
     KEYREEL_RETURN_IF_ERROR(PinReferences(visit_, asset_.project, manifest_));
     if (asset_.type == v1::ASSET_TYPE_SKELETON) {
       KEYREEL_RETURN_IF_ERROR(PublishSkeleton());
@@ -93,6 +96,39 @@ class Publisher {
                                                  TypeWords(type), ". Upload it under another name."));
   }
 
+  // An edit that changes the recorded options, as a skeleton's migration does, says that it is still an edit.
+  void KeepImportVersion() {
+    const uint32_t wanted = request_.provenance().import_version();
+    if (wanted != 0 && lineage_.base && !request_.reimport() && wanted == previous_->provenance.import_version())
+      provenance_.set_import_version(wanted);
+  }
+
+  // A cut stays one whatever is uploaded over it, so that an update sees those keys as edits and does not drop them.
+  absl::Status ChooseRecipe() {
+    if (!provenance_.has_recipe()) {
+      if (inherits() && previous_->provenance.has_recipe())
+        *provenance_.mutable_recipe() = previous_->provenance.recipe();
+      return absl::OkStatus();
+    }
+    if (!manifest_.has_clip()) return Invalid("only a clip can have a recipe. Leave it out.");
+    return ValidateRecipe(provenance_.recipe());
+  }
+
+  // A skeleton that came from a file has no ID until it is stored.
+  void NameRetargetSkeleton() {
+    const int steps = provenance_.recipe().steps_size();
+    if (steps == 0) return;
+    v1::RecipeStep& last = *provenance_.mutable_recipe()->mutable_steps(steps - 1);
+    if (last.has_retarget() && last.retarget().to().empty())
+      last.mutable_retarget()->set_to(VersionId(rig_.row.asset.id, rig_.row.version));
+  }
+
+  // A step that changes nothing now may matter to the next solve.
+  bool ChangesRecipe() const {
+    return provenance_.has_recipe() &&
+           provenance_.recipe().SerializeAsString() != previous_->provenance.recipe().SerializeAsString();
+  }
+
   absl::Status MendBlobs() {
     KEYREEL_ASSIGN_OR_RETURN(const int mended, spool_.Mend(transaction(), asset_.project));
     if (mended == 0 || request_.dry_run()) return absl::OkStatus();
@@ -135,13 +171,15 @@ class Publisher {
   absl::StatusOr<VersionRow> Conclude(Draft draft) {
     VersionRow row;
     KEYREEL_ASSIGN_OR_RETURN(const bool same, previous_ ? SameContent(transaction(), *previous_, draft) : false);
-    if (same && !RecordsChoice()) {
+    if (same && !RecordsChoice() && !ChangesRecipe()) {
       row = *previous_;
       receipt_.set_outcome(v1::OUTCOME_UNCHANGED);
       KEYREEL_RETURN_IF_ERROR(KeepSourcesOfUnchanged(row));
     } else {
-      if (same)
-        receipt_.add_notes("its content is as before. The new version records the choice, so that it stays settled.");
+      if (same) {
+        receipt_.add_notes(absl::StrCat("its content is as before. The new version records ",
+                                        RecordsChoice() ? "the choice, so that it stays settled." : "how it is cut."));
+      }
       KEYREEL_RETURN_IF_ERROR(CheckReplacement(visit_, request_, lineage_, writer_.author(), receipt_));
       KEYREEL_RETURN_IF_ERROR(ChooseSources(draft.manifest));
       KEYREEL_ASSIGN_OR_RETURN(row, writer_.Add(std::move(draft)));
@@ -275,6 +313,7 @@ class Publisher {
   }
 
   absl::Status PublishClip() {
+    NameRetargetSkeleton();
     KEYREEL_RETURN_IF_ERROR(BindManifest(visit_, asset_.project, uploaded_, rig_.skeleton, spool_, manifest_));
     v1::ClipManifest& clip = *manifest_.mutable_clip();
     if (inherits()) {

@@ -2,8 +2,8 @@
 #include <optional>
 #include <utility>
 
-#include "client/cli/console.h"
-#include "client/cli/edit_words.h"
+#include "client/workflow/edit_words.h"
+#include "client/workflow/session.h"
 #include "core/edit/rest_frame.h"
 #include "core/formats/euler.h"
 #include "core/formats/frame_rate.h"
@@ -443,7 +443,10 @@ const std::vector<EditKind>& EditKinds() {
   static const std::vector<EditKind> kKinds = [] {
     std::vector<EditKind> kinds;
     for (const auto group : {WholeClipEdits, KeyEdits, EventAndAttributeEdits, LayerAndMeshEdits, RigEdits}) {
-      for (EditKind& kind : group()) kinds.push_back(std::move(kind));
+      for (EditKind& kind : group()) {
+        kind.replays = group == WholeClipEdits || kind.apply == RunPin;
+        kinds.push_back(std::move(kind));
+      }
     }
     return kinds;
   }();

@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "core/model/name_pool.h"
+#include "absl/status/status.h"
 
 namespace keyreel {
 

@@ -1,4 +1,4 @@
-#include "client/cli/edit_words.h"
+#include "client/workflow/edit_words.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "client/cli/console.h"
+#include "client/workflow/session.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
 #include "core/platform/status.h"
@@ -203,6 +203,7 @@ absl::StatusOr<std::vector<Edit>> ParseEdits(const std::vector<std::string>& wor
   for (const std::string& word : words) {
     if (!edits.empty() && absl::StrContains(word, '=')) {
       KEYREEL_RETURN_IF_ERROR(Misused(edits.back(), AddArgument(word, edits.back())));
+      edits.back().words.push_back(word);
       continue;
     }
     const absl::StatusOr<const EditKind*> kind = Find(EditKinds(), word, "an edit");
@@ -213,7 +214,7 @@ absl::StatusOr<std::vector<Edit>> ParseEdits(const std::vector<std::string>& wor
     if (!edits.empty() && edits.back().kind->makes_mesh) {
       return UsageError(absl::StrCat(edits.back().kind->name, " leaves no clip to edit. Put it last."));
     }
-    edits.push_back({*kind});
+    edits.push_back({*kind, {}, {word}});
   }
   for (const Edit& edit : edits) KEYREEL_RETURN_IF_ERROR(Misused(edit, CheckComplete(edit)));
   return edits;

@@ -1,4 +1,4 @@
-#include "client/cli/upload_names.h"
+#include "client/workflow/upload_names.h"
 
 #include <algorithm>
 

@@ -71,11 +71,15 @@ struct EditKind {
   std::vector<std::vector<std::string>> alternatives;
   // Its source need not be a clip, and its result is none.
   bool makes_mesh = false;
+  // It applies to any motion, so a cut remembers it for the next solve of its take.
+  bool replays = false;
 };
 
 struct Edit {
   const EditKind* kind = nullptr;
   EditArguments arguments;
+  // As they were given.
+  std::vector<std::string> words;
 };
 
 // Every edit, in the order of the help.

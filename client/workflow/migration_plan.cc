@@ -1,0 +1,190 @@
+#include "client/workflow/migration_plan.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_join.h"
+#include "client/workflow/retargeting.h"
+#include "client/workflow/shipment.h"
+#include "core/model/id.h"
+#include "core/model/sha256.h"
+#include "core/model/text.h"
+#include "core/model/words.h"
+#include "core/platform/status.h"
+#include "keyreel/edit/bind.h"
+
+namespace keyreel {
+namespace {
+
+constexpr size_t kSummaryBytes = 200;
+
+bool SameJoints(const Skeleton& a, const Skeleton& b) {
+  return a.joints.size() == b.joints.size() && CheckFit(a, b).ok() && SameRest(a, b);
+}
+
+// A swap of two names could be applied again, so the history has to tell that it has been.
+std::string MessageOf(const MigrationRequest& request) {
+  const JointChanges& changes = request.changes;
+  std::string words = "Migrate the skeleton";
+  if (!request.to.empty()) absl::StrAppend(&words, " to ", request.to);
+  if (!changes.renames.empty())
+    absl::StrAppend(&words, ", rename ", absl::StrJoin(changes.renames, " ", absl::PairFormatter("=")));
+  if (!changes.removals.empty()) absl::StrAppend(&words, ", remove ", absl::StrJoin(changes.removals, " "));
+  if (!changes.parents.empty())
+    absl::StrAppend(&words, ", reparent ", absl::StrJoin(changes.parents, " ", absl::PairFormatter("=")));
+  std::string summary = Shortened(Printable(words), kSummaryBytes);
+  if (summary != words) absl::StrAppend(&summary, " #", Hex(Sha256::Of(words).substr(0, 4)));
+  return request.message.empty() ? summary : absl::StrCat(ToUtf8(request.message), " (", summary, ")");
+}
+
+// The newest version before `newest` that has other joints, if there is one.
+absl::StatusOr<std::optional<Skeleton>> EarlierJoints(const Client& client, const Asset& newest) {
+  for (uint32_t version = newest.info.version() - 1; version > 0; --version) {
+    KEYREEL_ASSIGN_OR_RETURN(Asset old, client.Get(VersionId(AssetNumber(newest.info.id()), version), {.mesh = false}));
+    if (old.bundle.skeleton.joints != newest.bundle.skeleton.joints) return std::move(old.bundle.skeleton);
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<MigrationPlan> PlanJoints(Session& session, const Client& client, const MigrationRequest& request) {
+  KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo named, client.Describe(request.skeleton));
+  if (named.has_expire_time()) return UsageError(request.skeleton + " is temporary. Give a stored skeleton.");
+  const bool is_skeleton = named.type() == v1::ASSET_TYPE_SKELETON;
+  KEYREEL_ASSIGN_OR_RETURN(Asset newest,
+                           client.Get(VersionId(AssetNumber(is_skeleton ? named.id() : named.skeleton()), 0)));
+  const Skeleton head = newest.bundle.skeleton;
+  const std::string message = MessageOf(request);
+  Bundle target;
+  if (!request.to.empty()) {
+    SourceCache cache;
+    KEYREEL_ASSIGN_OR_RETURN(LoadedBundle loaded, LoadCharacter(session, request.to, request.reading, cache));
+    target = std::move(loaded.bundle);
+  }
+  const bool from_old = is_skeleton && named.version() < newest.info.version();
+  if (from_old && !request.to.empty()) {
+    return UsageError(absl::StrCat(request.skeleton, " is not the newest version, so it is migrated to that. ",
+                                   "Leave out --to, or the version."));
+  }
+  const bool done = from_old || (request.to.empty() ? newest.info.provenance().message() == message ||
+                                                          !Migration::WouldChange(head, request.changes)
+                                                    : SameJoints(target.skeleton, head));
+  std::optional<Skeleton> before;
+  if (from_old) {
+    KEYREEL_ASSIGN_OR_RETURN(Asset old, client.Get(named.id(), {.mesh = false}));
+    before = std::move(old.bundle.skeleton);
+  } else if (done) {
+    KEYREEL_ASSIGN_OR_RETURN(before, EarlierJoints(client, newest));
+  }
+  absl::StatusOr<Migration> migration = done ? Migration::Create(before.value_or(head), request.changes, head)
+                                        : request.to.empty()
+                                            ? Migration::Create(head, request.changes)
+                                            : Migration::Create(head, request.changes, target.skeleton);
+  KEYREEL_RETURN_IF_ERROR(About(newest.info.name(), migration.status()));
+  return MigrationPlan{*std::move(migration), std::move(newest), done, target.mesh, message};
+}
+
+// Whether what is on `skeleton` needs no new version. A joint that was added is at rest in it.
+bool IsSettled(const MigrationPlan& plan, const Skeleton& skeleton) {
+  const Migration& migration = plan.migration;
+  if (plan.skeleton_is_done && skeleton.joints == migration.after().joints) return true;
+  const auto changes = [&](const Joint& joint) {
+    return migration.renames().contains(joint.name) || migration.removed().contains(joint.name);
+  };
+  return absl::c_none_of(skeleton.joints, changes) && CheckFit(skeleton, migration.after()).ok() &&
+         SameRest(skeleton, migration.after());
+}
+
+absl::StatusOr<std::vector<v1::VersionInfo>> ListBehind(Session& session, const Client& client, bool developers,
+                                                        MigrationPlan& plan) {
+  const int64_t number = AssetNumber(plan.skeleton.info.id());
+  KEYREEL_ASSIGN_OR_RETURN(Page all, client.List(ProjectOf(plan.skeleton.info.name()), {.developers = developers}));
+  std::map<std::string, bool> settled_by_pin;
+  std::set<std::string> listed;
+  std::vector<v1::VersionInfo> behind;
+  const auto is_settled = [&](const std::string& pin) -> absl::StatusOr<bool> {
+    if (const auto known = settled_by_pin.find(pin); known != settled_by_pin.end()) return known->second;
+    KEYREEL_ASSIGN_OR_RETURN(const Asset pinned, client.Get(pin, {.mesh = false}));
+    return settled_by_pin[pin] = IsSettled(plan, pinned.bundle.skeleton);
+  };
+  for (v1::VersionInfo& info : all.items) {
+    if (AssetNumber(info.skeleton()) != number) continue;
+    listed.insert(info.id());
+    KEYREEL_ASSIGN_OR_RETURN(const bool settled, is_settled(info.skeleton()));
+    plan.settled += settled ? 1 : 0;
+    if (!settled) behind.push_back(std::move(info));
+  }
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Link> links, client.Dependents(VersionId(number, 0)));
+  size_t left_out = 0;
+  for (const v1::Link& link : links) {
+    if (link.pinned() != link.info().skeleton() || listed.contains(link.info().id())) continue;
+    KEYREEL_ASSIGN_OR_RETURN(const bool settled, is_settled(link.pinned()));
+    left_out += settled ? 0 : 1;
+  }
+  if (left_out > 0) {
+    session.Note(absl::StrCat("It leaves ", Counted(left_out, "asset"),
+                              " on the old joints: in the trash, in other projects",
+                              developers ? "." : ", or in developers' folders, which --developers takes too."));
+  }
+  return behind;
+}
+
+// By the number of each asset that is yet to be staged, those that it pins.
+using Uses = std::map<int64_t, std::set<int64_t>>;
+
+bool UsesItself(const Uses& uses, int64_t asset) {
+  std::set<int64_t> seen;
+  for (std::vector<int64_t> next = {asset}; !next.empty();) {
+    const auto found = uses.find(next.back());
+    next.pop_back();
+    if (found == uses.end()) continue;
+    for (const int64_t used : found->second) {
+      if (seen.insert(used).second) next.push_back(used);
+    }
+  }
+  return seen.contains(asset);
+}
+
+absl::Status Stage(const Client& client, std::vector<v1::VersionInfo> assets, MigrationPlan& plan) {
+  Uses waiting;
+  for (const v1::VersionInfo& asset : assets) {
+    std::set<int64_t>& used = waiting[AssetNumber(asset.id())];
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Link> links, client.Uses(asset.id()));
+    for (const v1::Link& link : links) used.insert(AssetNumber(link.pinned()));
+  }
+  const auto add_stage = [&](const auto& ready) {
+    const auto rest = std::stable_partition(assets.begin(), assets.end(), ready);
+    if (rest == assets.begin()) return false;
+    plan.stages.emplace_back(assets.begin(), rest);
+    assets.erase(assets.begin(), rest);
+    for (const v1::VersionInfo& asset : plan.stages.back()) waiting.erase(AssetNumber(asset.id()));
+    return true;
+  };
+  const auto is_free = [&](const v1::VersionInfo& asset) {
+    return absl::c_none_of(waiting.at(AssetNumber(asset.id())), [&](int64_t used) { return waiting.contains(used); });
+  };
+  add_stage([](const v1::VersionInfo& asset) { return asset.type() == v1::ASSET_TYPE_MESH; });
+  while (!assets.empty()) {
+    if (add_stage(is_free)) continue;
+    // A clip in a ring can do without its preview. Whatever else is in one will fail, and say why.
+    const auto opens_ring = [&](const v1::VersionInfo& asset) {
+      return asset.type() == v1::ASSET_TYPE_CLIP && UsesItself(waiting, AssetNumber(asset.id()));
+    };
+    if (!add_stage(opens_ring)) add_stage([](const v1::VersionInfo& /*asset*/) { return true; });
+    for (const v1::VersionInfo& asset : plan.stages.back()) plan.loses_preview.insert(asset.id());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<MigrationPlan> PlanMigration(Session& session, const MigrationRequest& request) {
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
+  KEYREEL_ASSIGN_OR_RETURN(MigrationPlan plan, PlanJoints(session, client, request));
+  KEYREEL_ASSIGN_OR_RETURN(std::vector<v1::VersionInfo> assets, ListBehind(session, client, request.developers, plan));
+  KEYREEL_RETURN_IF_ERROR(Stage(client, std::move(assets), plan));
+  return plan;
+}
+
+}  // namespace keyreel
