@@ -1,10 +1,12 @@
 #include <QClipboard>
+#include <QComboBox>
 #include <QDir>
 #include <QJsonArray>
 #include <QListWidget>
 
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
+#include "core/platform/file.h"
 #include "tests/editor/editor_fixture.h"
 
 namespace keyreel::editor {
@@ -107,6 +109,21 @@ TEST_F(Toolbar, PreviewCopiesAnIdThatHasTheEdits) {
   EXPECT_FALSE(window_->findChild<QAction*>("Live ID")->isChecked());
 }
 
+TEST_F(Toolbar, ReviewLinkNamesTheVersionOrElseAPreviewOfTheEdits) {
+  server_.library().set_review_url("https://0.0.0.0:7534");
+  OpenStored(WaveBundle());
+  Button("Preview", {"Review Link"});
+  Settle();
+  EXPECT_EQ(Clipboard(), "https://127.0.0.1:7534/#id=keyreel%3A%2F%2F1%401");
+
+  SetProperty("Asset Details", {"Playback", "Rate Scale"}, "2");
+  Button("Preview", {"Review Link"});
+  Settle();
+  const std::string start = "https://127.0.0.1:7534/#id=keyreel%3A%2F%2Fpreview%2F";
+  ASSERT_THAT(Clipboard(), StartsWith(start));
+  EXPECT_EQ(Stored("keyreel://preview/" + Clipboard().substr(start.size())).clip->settings.rate_scale(), 2);
+}
+
 TEST_F(Toolbar, CompressionShowsItsFiguresAndOverlaysTheResult) {
   OpenStored(Mannequin());
   Button("Apply Compression");
@@ -143,6 +160,32 @@ TEST_F(Toolbar, ExportWritesTheAnimationAloneOrWithItsMesh) {
   Button("Export", {"Animation Data"});
   AnswerWithFile("motion.bvh");
   EXPECT_THAT(Notice(), HasSubstr("motion.bvh")) << "it warns of what BVH drops";
+}
+
+TEST_F(Toolbar, ExportWritesAFolderAsOneCharacterAsTheCommandLineDoes) {
+  for (const char* name : {"hero/moves/combat/march", "hero/moves/draft"})
+    Must(server_.client().Upload(Mannequin(), name));
+  OpenStored(Mannequin(), "hero/moves/walk");
+  for (const char* name : {"hero/moves/combat/march", "hero/moves/walk"})
+    Must(server_.client().SetLabel(name, "approved"));
+  const auto export_with = [this](const QString& label) {
+    Button("Export", {"Character"});
+    Fill("Export Character", "Label", label);
+    Dialog("Export Character").findChild<QComboBox*>("For")->setFocus();
+    Press("Down");
+    Answer("Export Character", "Export");
+    AnswerWithFile("hero.glb");
+  };
+  export_with("aproved");
+  EXPECT_THAT(Notice(), HasSubstr("has the label \"aproved\""));
+  export_with("approved");
+  const Document character = Read("hero.glb");
+  EXPECT_NE(character.mesh, nullptr);
+  EXPECT_THAT(character.clips, testing::ElementsAre(testing::Field(&Clip::name, "combat_march-loop"),
+                                                    testing::Field(&Clip::name, "walk-loop")));
+  Keyreel({"export", "hero/moves", "--label", "approved", "--for", "godot", "-o", Path("same.glb")});
+  EXPECT_EQ(Must(ReadWholeFile(folder_ / "hero.glb")), Must(ReadWholeFile(folder_ / "same.glb")));
+  EXPECT_EQ(Must(ReadWholeFile(folder_ / "hero.json")), Must(ReadWholeFile(folder_ / "same.json")));
 }
 
 TEST_F(Toolbar, ExportDrawsPicturesForReviews) {

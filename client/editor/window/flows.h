@@ -44,6 +44,9 @@ void MakeStaticMesh(MainWindow& window);
 void SaveAs(MainWindow& window, const QString& title, const QString& name, const QStringList& extensions,
             const std::function<absl::StatusOr<Bundle>(Session&)>& make);
 
+// character_flow.cc. A folder of the server as one file.
+void AskExportCharacter(MainWindow& window);
+
 // clip_flow.cc. Adds the edits of a whole clip.
 void AddClipActions(MainWindow& window, QMenu& menu);
 

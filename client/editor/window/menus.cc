@@ -107,12 +107,13 @@ class Menus : public QObject {
                               Need::kOpen, [&window] { ExportDocument(window, false); }),
                          Make({"Preview Mesh…", {}, {}, "The same, with the skinned mesh"}, Need::kOpen,
                               [&window] { ExportDocument(window, true); }),
+                         Make({"Character…", {}, {}, "Every clip of a folder, on one skeleton and mesh"},
+                              Need::kNothing, [&window] { AskExportCharacter(window); }),
                          Make({"Contact Sheet…", {}, {}, "Twelve moments in one picture"}, Need::kOpen,
                               [&window] { ExportContactSheet(window); }),
                          Make({"Frames…", {}, {}, "A numbered picture of each frame"}, Need::kOpen,
                               [&window] { ExportFrames(window); })});
-    for (QAction* action : preview_->actions() + QList{preview_->menuAction(), export_->menuAction()})
-      needs_[action] = Need::kOpen;
+    for (QAction* action : preview_->actions() + QList{preview_->menuAction()}) needs_[action] = Need::kOpen;
     bar_.addSeparator();
     bar_.addAction(MakeEdit({"Key", "key", Qt::Key_S, "Key the posed joints, or else the selected one"}, Need::kClip,
                             [&window] { return KeyCurrentPose(window.workspace()); }));
