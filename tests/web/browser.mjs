@@ -103,7 +103,9 @@ export const isGhost = ({red, blue}) => red > 130 && red > blue + 45;
 /** Saves a picture for the manual, if KEYREEL_SCREENSHOTS names a folder. */
 export async function illustrate(page, name) {
   const folder = process.env.KEYREEL_SCREENSHOTS;
-  if (folder) await page.screenshot({path: path.join(folder, `${name}.png`)});
+  if (!folder) return;
+  await page.locator('#toasts .notice').waitFor({state: 'detached'});
+  await page.screenshot({path: path.join(folder, `${name}.png`)});
 }
 
 /**

@@ -83,7 +83,6 @@ suite('Reviewing', setUp, (studio, test) => {
     await shows(page, '#standing', 'v2\napproved');
     assert.deepEqual(labels('hero/moves/walk'), [['approved', 2, 'Supervisor']]);
     await page.getByRole('tab', {name: 'History'}).click();
-    await press(page, 'Dismiss');
     await illustrate(page, 'review-page-side-by-side');
     await press(page, 'Withdraw approval');
     await shows(page, '#standing', 'v2');
