@@ -169,14 +169,13 @@ class UpdateCommand : public Command {
     flags.About("update", "Rebuild a cut from the newest solve of its take, and move pins to the newest versions",
                 {"keyreel update hero/gait", "keyreel update hero/moves --dry-run",
                  "keyreel update hero/moves/walk --theirs LeftHand --ours all"});
-    flags.Text("ID", "", id_, "A cut, an asset that refers to others, or a folder", Flags::kRequired);
+    flags.Text("ID", "", id_, "A cut, an asset that refers to others, or a folder of clips", Flags::kRequired);
     DefineChoiceFlags(flags, "the take", choices_.ours, choices_.theirs);
     result_.Define(flags, true);
   }
 
   absl::Status Run(Console& console) override {
     const auto change = [this](Session& session, const LoadedBundle& source) { return Update(session, source); };
-    // What plays a folder's clips may be made for the old ones, and is updated by name.
     return ChangeSource(console, result_, id_, {.change = change});
   }
 

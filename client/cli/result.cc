@@ -33,10 +33,7 @@ absl::Status WriteFile(Console& console, const std::string& file, const LoadedBu
   return absl::OkStatus();
 }
 
-bool IsClip(const v1::VersionInfo& info) { return info.type() == v1::ASSET_TYPE_CLIP; }
-
-absl::Status ChangeEach(Console& console, const ResultFlags& flags, FolderListing folder, FolderChange change,
-                        bool (*wanted)(const v1::VersionInfo&)) {
+absl::Status ChangeEach(Console& console, const ResultFlags& flags, FolderListing folder, FolderChange change) {
   if (!flags.output.empty())
     return UsageError(folder.name + " is a folder, so it takes no -o. --name FOLDER stores the results elsewhere.");
   if (!folder.label.empty())
@@ -48,8 +45,7 @@ absl::Status ChangeEach(Console& console, const ResultFlags& flags, FolderListin
   }
   change.message = flags.message;
   DropResults(change, folder);
-  std::erase_if(folder.assets,
-                [&](const v1::VersionInfo& it) { return !(wanted == nullptr ? IsClip(it) : wanted(it)); });
+  std::erase_if(folder.assets, [&](const v1::VersionInfo& it) { return it.type() != v1::ASSET_TYPE_CLIP; });
   if (folder.assets.empty()) {
     return absl::NotFoundError(absl::StrCat(Quoted(folder.name), " has no clips. keyreel ls lists what there is."));
   }
@@ -101,11 +97,11 @@ absl::Status SaveResult(Console& console, const ResultFlags& flags, const Loaded
 }
 
 absl::Status ChangeSource(Console& console, const ResultFlags& flags, const std::string& source,
-                          const FolderChange& change, bool (*wanted)(const v1::VersionInfo&)) {
+                          const FolderChange& change) {
   // A folder's destination may be just a project, which an asset's may not.
   if (!flags.output.empty()) KEYREEL_RETURN_IF_ERROR(flags.Check(source));
   KEYREEL_ASSIGN_OR_RETURN(std::optional<FolderListing> folder, ListIfFolder(console, source));
-  if (folder) return ChangeEach(console, flags, *std::move(folder), change, wanted);
+  if (folder) return ChangeEach(console, flags, *std::move(folder), change);
   KEYREEL_RETURN_IF_ERROR(flags.Check(source));
   KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle loaded, LoadBundle(console, source, change.reading));
   KEYREEL_ASSIGN_OR_RETURN(Changed changed, change.change(console, loaded));

@@ -29,9 +29,9 @@ struct ResultFlags {
 // Writes `result` to -o FILE, or stores it as PlanChange says. Prints as upload does.
 absl::Status SaveResult(Console& console, const ResultFlags& flags, const LoadedBundle& source, Changed result);
 
-// Makes the change to `source` and saves the result. Of a folder, it changes each clip, or each asset that `wanted`
-// picks. The flags give the destination and the message.
+// Makes the change to `source` or, if that is a folder, to each of its clips, and saves the results. The flags give the
+// destination and the message.
 absl::Status ChangeSource(Console& console, const ResultFlags& flags, const std::string& source,
-                          const FolderChange& change, bool (*wanted)(const v1::VersionInfo&) = nullptr);
+                          const FolderChange& change);
 
 }  // namespace keyreel

@@ -132,7 +132,7 @@ class Follower {
     // A newer take, or a solve on the new skeleton, has been through it already.
     const auto lacks = [&](const auto& pair) { return !joints.contains(pair.first); };
     if (absl::c_any_of(changes.renames, lacks) ||
-        (CheckFit(after, bundle.skeleton).ok() && changes.removals.empty() && SameRest(after, bundle.skeleton))) {
+        (CheckFit(after, bundle.skeleton).ok() && SameRest(after, bundle.skeleton))) {
       changes.renames.clear();
     }
     const JointIndex new_joints = IndexJoints(after);

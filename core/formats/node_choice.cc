@@ -123,7 +123,16 @@ bool IsOfDroppedNode(const std::string& curve, const JointIndex& joints, const s
   return false;
 }
 
-// Those that a skin uses or a clip moves.
+// kNoParent if they are under different top joints.
+int CommonAncestor(const Skeleton& skeleton, int a, int b) {
+  while (a != b && std::min(a, b) != Joint::kNoParent) {
+    int& later = a > b ? a : b;
+    later = skeleton.joints[later].parent;
+  }
+  return std::min(a, b);
+}
+
+// Those that a skin uses or a clip moves, and the one that holds all of a skin, as a rig's feet may be beside its hips.
 std::vector<bool> FindBones(const Document& document) {
   const JointIndex joints = IndexJoints(document.skeleton);
   std::vector<bool> bones(joints.size());
@@ -134,7 +143,12 @@ std::vector<bool> FindBones(const Document& document) {
   }
   if (!document.mesh) return bones;
   for (const v1::Skin& skin : document.mesh->data().skins()) {
-    for (const std::string& joint : skin.joints()) bones[joints.at(joint)] = true;
+    int holder = joints.at(skin.joints(0));
+    for (const std::string& joint : skin.joints()) {
+      bones[joints.at(joint)] = true;
+      holder = CommonAncestor(document.skeleton, holder, joints.at(joint));
+    }
+    if (holder != Joint::kNoParent) bones[holder] = true;
   }
   return bones;
 }

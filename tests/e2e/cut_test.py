@@ -2,6 +2,7 @@
 import unittest
 
 from harness import ProgramTest
+from protocol_test import PUBLISH, SKELETON, SLIDE, Protocol, request
 from takes import BODY, Poses, outcomes, take
 
 CUT = ("cut", "hero/take", "--list", "cuts.csv", "--name", "hero/moves")
@@ -119,6 +120,23 @@ class Cuts(ProgramTest, Poses):
         self.assertEqual(outcomes(done), {WALK: "changed"})
         self.assertIn("hero/moves/jab/left: it runs from frame 180", done["failed"][0]["error"])
         self.assertEqual(self.reach("hero/moves/jab/left"), 195)
+
+
+class OtherClients(Protocol):
+    def store(self, recipe):
+        destination = PUBLISH.replace("} }", f"provenance {{ recipe {{ {recipe} }} }} }} }}")
+        return self.upload(request(f"{destination} content {{ {SKELETON} clip {{ {SLIDE} }} }}"))
+
+    def test_a_malformed_recipe_is_refused(self):
+        for recipe, words in (('take: "hero/take"', "Give a version"), ('take: "keyreel://1@1" first_frame: 5', "Swap"),
+                              ('take: "keyreel://1@1" steps {}', "is empty")):
+            self.refused(words, self.store, recipe)
+
+    def test_a_step_that_names_a_file_is_not_followed(self):
+        self.keyreel("upload", self.write("take.bvh", take()), "--name", "hero/take")
+        self.store('take: "keyreel://1@1" last_frame: 5 steps { retarget { to: "take.bvh" } }')
+        self.keyreel("edit", "hero/take", "reverse")
+        self.fails(1, "which is no ID", "update", "hero/slide")
 
 
 if __name__ == "__main__":

@@ -24,6 +24,13 @@ class Folders(ProgramTest, Poses):
         self.assertRegex(self.keyreel("folder", "hero/big")[0], r"range +0:1 +a folder above")
         self.assertEqual(self.json("folder", "hero/big", "--forget", "unit")["import_options"]["unit"], 0.02)
 
+    def test_an_empty_value_turns_off_what_a_folder_above_has(self):
+        self.keyreel("folder", "hero", "--skeleton", "hero/rig", "--exclude", "Arm", "--rename", "a=b")
+        props = self.json("folder", "hero/props", "--skeleton", "", "--exclude", "", "--rename", "")
+        self.assertEqual(props["import_options"], {"skeleton": ""})
+        self.keyreel("upload", self.write("a.bvh", bvh()), "--name", "hero/props/a")
+        self.assertIn("Arm", self.pose("hero/props/a", 0))
+
     def test_what_keyreel_wrote_does_not_go_through_a_folders_options_again(self):
         self.keyreel("folder", "hero/moves", "--import-uniform-scale", "2")
         self.keyreel("upload", self.write("a.bvh", bvh(10)), "--name", "hero/moves/a")
@@ -36,6 +43,8 @@ class Folders(ProgramTest, Poses):
         self.fails(2, "pelvis=Hips", "folder", "hero/moves", "--rename", "pelvis")
         self.fails(2, "The nearest is skeleton", "folder", "hero/moves", "--forget", "skelton")
         self.fails(4, "upload its character first", "folder", "villain/moves", "--unit", "1")
+        self.fails(1, "listed twice", "project", "hero", 'folders=[{"path": "moves"}, {"path": "Moves"}]')
+        self.fails(1, "only dots", "project", "hero", 'folders=[{"path": "../moves"}]')
         self.assertEqual(self.json("folder", "hero/moves")["own"], {})
 
     def test_files_bind_to_its_skeleton_past_namespaces_and_by_its_renames(self):

@@ -61,6 +61,14 @@ class Migrations(ProgramTest, Poses):
         for name, source in (("hero/a", "a.bvh"), ("hero/combo", "b.bvh")):
             self.assert_carried(name, source, renames={"Spine": "Chest", "Chest": "Spine"})
 
+    def test_a_cut_follows_its_take_over_a_swap_of_names_without_swapping_them_again(self):
+        self.keyreel("cut", "hero/a", "--list", self.write("cuts.csv", "end,10,30"))
+        self.keyreel("skeleton", "migrate", SKELETON, "--rename", "Spine=Chest,Chest=Spine", "--remove", "Neck")
+        self.assertEqual(outcomes(self.json("update", "hero/a/end")), {"hero/a/end": "unchanged"})
+        self.keyreel("edit", "hero/a", "reverse")
+        self.keyreel("update", "hero/a/end")
+        self.assert_carried("hero/a/end", "a.bvh", 2, 18, {"Spine": "Chest", "Chest": "Spine"})
+
     def test_a_new_rig_must_account_for_each_joint_that_it_lacks(self):
         self.write("rig.bvh", take(body={**NECKLESS, "Tail": ("Hips", (0, 0, -20))}, names=RENAMES))
         command = ("skeleton", "migrate", "hero/a", "--to", "rig.bvh")

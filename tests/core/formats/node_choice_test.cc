@@ -48,6 +48,14 @@ TEST(NodeChoice, FindsEachCharacterWithItsArmatureAndNoMarker) {
               ElementsAre(Field(&FoundCharacter::root, "Root"), Field(&FoundCharacter::root, "Rig2")));
 }
 
+TEST(NodeChoice, KeepsTheBranchesOfOneSkinTogether) {
+  Document document = Stage();
+  v1::Mesh mesh = document.mesh->data();
+  mesh.mutable_skins(0)->set_joints(1, "Rig2/Root");
+  document.mesh = Must(Mesh::Create(mesh));
+  EXPECT_THAT(Must(FindCharacters({}, document)), ElementsAre(Field(&FoundCharacter::root, "Stage")));
+}
+
 TEST(NodeChoice, GivesTheSecondCharacterItsOwnNamesAndNothingOfTheFirst) {
   const Document second = Chosen("Rig2");
   EXPECT_THAT(JointNames(second), ElementsAre("Rig2", "Root", "Arm", "Hand"));
