@@ -30,11 +30,11 @@ void Export(MainWindow& window, const FolderExport& wanted) {
 
 void AskExportCharacter(MainWindow& window) {
   const AssetDocument& document = window.document();
-  const bool stored = document.is_open() && document.state().stored();
+  const bool stored = document.is_open() && document.origin().stored();
   auto* form = new Form(&window, "Export Character",
                         "Writes every published clip, composite and montage of a folder to one file.");
   const QLineEdit* folder =
-      form->AddText("Folder", stored ? Text(document.state().info->name()).section('/', 0, -2) : "", "hero/moves");
+      form->AddText("Folder", stored ? Text(document.origin().info->name()).section('/', 0, -2) : "", "hero/moves");
   const QLineEdit* label = form->AddText("Label", {}, "The newest versions");
   const QComboBox* engine = form->AddChoice("For", {"Any program", "Godot", "Unity", "Unreal"});
   form->AddButton("Export…", [&window, form, folder, label, engine]() -> absl::Status {
