@@ -21,6 +21,8 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+# Each component is a Debian package: sdk, tools, server or editor.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME sdk)
 include(cmake/Targets.cmake)
 include(cmake/ServedFiles.cmake)
 

@@ -1,4 +1,4 @@
-# The find_package(Keyreel) package, and the .deb.
+# The find_package(Keyreel) package, and the Debian packages.
 include(CMakePackageConfigHelpers)
 
 set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/Keyreel")
@@ -15,14 +15,21 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_NAME keyreel)
   set(CPACK_PACKAGE_VENDOR Keyreel)
   set(CPACK_PACKAGE_CONTACT "Keyreel maintainers")
-  # The editor is a package of its own, so that a server needs no Qt.
   set(CPACK_DEB_COMPONENT_INSTALL ON)
-  set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME keyreel)
+  set(CPACK_DEBIAN_TOOLS_PACKAGE_NAME keyreel)
+  set(CPACK_DEBIAN_TOOLS_DESCRIPTION "The command line, the converter and the plugins.")
+  set(CPACK_DEBIAN_SDK_PACKAGE_NAME libkeyreel-dev)
+  set(CPACK_DEBIAN_SDK_PACKAGE_SECTION libdevel)
+  set(CPACK_DEBIAN_SDK_DESCRIPTION "The C++ SDK and the protos.")
+  set(CPACK_DEBIAN_SERVER_DESCRIPTION "The server, which keeps every version of every animation under a lasting ID.")
+  set(CPACK_DEBIAN_SERVER_PACKAGE_DEPENDS "keyreel (= ${PROJECT_VERSION}), adduser, ca-certificates, init-system-helpers")
+  set(CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA postinst postrm prerm)
+  list(TRANSFORM CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA PREPEND "${PROJECT_SOURCE_DIR}/deploy/debian/")
+  set(CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+  # It has the package's paths and user, so only the package gets it.
+  install(FILES deploy/debian/keyreel-server.service DESTINATION lib/systemd/system COMPONENT server EXCLUDE_FROM_ALL)
   set(CPACK_DEBIAN_EDITOR_DESCRIPTION "The desktop program that browses, plays, edits and publishes it.")
   set(CPACK_DEBIAN_EDITOR_PACKAGE_DEPENDS "keyreel (= ${PROJECT_VERSION}), fonts-dejavu-core, libgl1-mesa-dri, qt6-qpa-plugins")
-  string(CONCAT CPACK_DEBIAN_UNSPECIFIED_DESCRIPTION
-    "A server that keeps every version of every animation under a lasting ID,\n"
-    "with its command line and its C++ SDK.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
@@ -31,10 +38,10 @@ if(PROJECT_IS_TOP_LEVEL)
   # What the programs load is worked out from them. The list is what KeyreelConfig.cmake looks for: gRPC's own CMake
   # package fails without its compiler plugins and pkg-config.
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  string(JOIN ", " CPACK_DEBIAN_UNSPECIFIED_PACKAGE_DEPENDS
+  string(JOIN ", " CPACK_DEBIAN_SDK_PACKAGE_DEPENDS
     libabsl-dev libglm-dev libgrpc++-dev libgrpc-dev libhwy-dev libprotobuf-dev libssl-dev libutf8proc-dev libzstd-dev
     pkg-config protobuf-compiler-grpc)
-  set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_SUGGESTS "cmake, g++")
+  set(CPACK_DEBIAN_SDK_PACKAGE_SUGGESTS "cmake, g++")
   set(CPACK_VERBATIM_VARIABLES ON)
   include(CPack)
 endif()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds two packages in build/: keyreel, which holds the programs and the SDK and needs no Qt, and keyreel-editor.
+# Builds the packages keyreel, keyreel-server, keyreel-editor and libkeyreel-dev in build/.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 

@@ -9,8 +9,9 @@ target_compile_definitions(keyreel_test_support PRIVATE KEYREEL_SOURCE_DIR="${PR
 keyreel_library(test_allocations SOURCES support/allocations.cc)
 
 # Makes one test program. Its property-based tests are seeded, so every run tries the same cases.
+# CTest runs each of its tests, unless it is UNLISTED.
 function(keyreel_test name)
-  cmake_parse_arguments(arg "" "" "SOURCES;PRIVATE" ${ARGN})
+  cmake_parse_arguments(arg "UNLISTED" "" "SOURCES;PRIVATE" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_PRIVATE} keyreel_test_support rapidcheck GTest::gmock_main)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
@@ -18,7 +19,9 @@ function(keyreel_test name)
   target_compile_options(${name} PRIVATE -O0)
   keyreel_precompile(${name} test)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20261225" TIMEOUT 300)
+  if(NOT arg_UNLISTED)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20261225" TIMEOUT 300)
+  endif()
 endfunction()
 
 add_subdirectory(core/platform)

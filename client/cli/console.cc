@@ -23,7 +23,7 @@ int ExitStatus(const absl::Status& status) {
 
 absl::StatusOr<ClientOptions> Console::client_options(const std::string& given) const {
   const std::string& server = given.empty() ? settings_.server : given;
-  if (const auto address = ParseAddress(server); !server.empty() && !address.ok())
+  if (const auto address = ParseAddresses(server); !server.empty() && !address.ok())
     return UsageError(address.status().message());
   return LoadClientOptions(server);
 }

@@ -1,2 +1,2 @@
-install(FILES keyreel.py DESTINATION "${CMAKE_INSTALL_DATADIR}/keyreel/plugins")
+install(FILES keyreel.py DESTINATION "${CMAKE_INSTALL_DATADIR}/keyreel/plugins" COMPONENT tools)
 keyreel_serve(plugins/keyreel.py keyreel.py)

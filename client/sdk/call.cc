@@ -39,6 +39,8 @@ Call::Call(const ClientOptions& client, const CallOptions& options)
     : client_(client), options_(options), deadline_(absl::Now() + options.timeout) {}
 
 absl::Status Call::Retry(absl::FunctionRef<absl::Status()> attempt) {
+  // Each server gets a try, however long the others took to fail.
+  auto untried = std::count(client_.server.begin(), client_.server.end(), ',');
   for (absl::Duration pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
     if (stop().stop_requested()) return Explain(absl::CancelledError());
     if (absl::Now() >= deadline_) return Explain(absl::DeadlineExceededError(""));
@@ -47,12 +49,13 @@ absl::Status Call::Retry(absl::FunctionRef<absl::Status()> attempt) {
     const absl::Time now = absl::Now();
     if (IsStillCooking(status)) NoteAnswer();
     give_up_ = std::min(give_up_, now + client_.patience);
-    if (now >= give_up_ && !IsStillCooking(status)) return Explain(status);
+    if (untried-- <= 0 && now >= give_up_ && !IsStillCooking(status)) return Explain(status);
     Pause(std::min({pause, std::max(give_up_ - now, kFirstPause), deadline_ - now}), stop());
   }
 }
 
 absl::Status Call::Explain(const absl::Status& status) const {
+  if (IsOutage(status)) return status;
   if (absl::IsUnavailable(status) && IsTlsFailure(status.message())) {
     return absl::UnavailableError(
         absl::StrCat("cannot make a TLS connection to ", client_.server,

@@ -1,7 +1,6 @@
 // Client's functions for users, roles and tokens.
 #include "absl/strings/str_replace.h"
 #include "client/sdk/client_state.h"
-#include "core/model/address.h"
 #include "core/model/id.h"
 #include "core/model/percent.h"
 
@@ -18,8 +17,7 @@ absl::StatusOr<std::string> Client::ReviewLink(absl::string_view id, const CallO
     return absl::FailedPreconditionError(
         absl::StrCat(state_->options.server, " has no review page. Start it with --http HOST:PORT."));
   }
-  KEYREEL_ASSIGN_OR_RETURN(const Address reached, ParseAddress(state_->options.server));
-  const std::string host = absl::StrCat("//", reached.host, ":");
+  const std::string host = absl::StrCat("//", state_->connection.host(), ":");
   // The link has the number, so that it outlasts a rename.
   KEYREEL_ASSIGN_OR_RETURN(const AssetId asked, ParseId(id));
   KEYREEL_ASSIGN_OR_RETURN(AssetId lasting, ParseId(info.id()));

@@ -13,7 +13,9 @@
 #include "absl/strings/match.h"
 #include "core/model/address.h"
 #include "core/model/message_rules.h"
+#include "core/model/retry_status.h"
 #include "core/model/rpc.h"
+#include "core/model/sha256.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
@@ -25,8 +27,7 @@ using Message = google::protobuf::Message;
 using Wire = google::protobuf::MessageLite;
 using grpc::internal::RpcMethod;
 
-absl::StatusOr<std::shared_ptr<grpc::Channel>> Connect(const ClientOptions& options) {
-  KEYREEL_ASSIGN_OR_RETURN(const Address address, ParseAddress(options.server));
+absl::StatusOr<std::shared_ptr<grpc::Channel>> ChannelTo(const Address& address, const ClientOptions& options) {
   if (!std::all_of(options.token.begin(), options.token.end(), absl::ascii_isgraph)) {
     return Invalid("the token has a space or another character that no token has. Copy it again.");
   }
@@ -105,30 +106,52 @@ std::string PathFor(const Message& request) { return PathOf(*MethodTaking(*reque
 
 }  // namespace
 
-Connection::Connection(const ClientOptions& options) : options_(options), channel_(Connect(options)) {}
+// Starting anywhere spreads clients over the servers.
+Connection::Connection(const ClientOptions& options)
+    : options_(options), fault_(Connect()), turn_(static_cast<uint8_t>(RandomBytes(1)[0])) {}
+
+absl::Status Connection::Connect() {
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<Address> addresses, ParseAddresses(options_.server));
+  for (const Address& address : addresses) {
+    KEYREEL_ASSIGN_OR_RETURN(auto channel, ChannelTo(address, options_));
+    servers_.push_back({address.host, std::move(channel)});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Connection::Attempt(const Message& request,
+                                 absl::FunctionRef<absl::Status(grpc::Channel&)> attempt) const {
+  KEYREEL_RETURN_IF_ERROR(fault_);
+  KEYREEL_RETURN_IF_ERROR(ValidateMessage(request));
+  size_t turn = turn_;
+  absl::Status status = attempt(*servers_[turn % servers_.size()].channel);
+  // Of many calls that fail on one server, only the first moves on.
+  if (absl::IsUnavailable(status) && !IsStillCooking(status)) turn_.compare_exchange_strong(turn, turn + 1);
+  return status;
+}
 
 absl::Status Connection::Send(const Call& call, const Message& request, Message& response) const {
-  KEYREEL_RETURN_IF_ERROR(channel_.status());
-  KEYREEL_RETURN_IF_ERROR(ValidateMessage(request));
-  Context context(options_, call);
-  const std::string path = PathFor(request);
-  return FromGrpc(grpc::internal::BlockingUnaryCall<Wire, Wire>(channel_->get(), {path.c_str(), RpcMethod::NORMAL_RPC},
-                                                                context.get(), request, &response),
-                  call);
+  return Attempt(request, [&](grpc::Channel& channel) {
+    Context context(options_, call);
+    const std::string path = PathFor(request);
+    return FromGrpc(grpc::internal::BlockingUnaryCall<Wire, Wire>(&channel, {path.c_str(), RpcMethod::NORMAL_RPC},
+                                                                  context.get(), request, &response),
+                    call);
+  });
 }
 
 absl::Status Connection::Converse(const Call& call, const Message& first,
                                   absl::FunctionRef<absl::Status(Exchange&)> talk) const {
-  KEYREEL_RETURN_IF_ERROR(channel_.status());
-  KEYREEL_RETURN_IF_ERROR(ValidateMessage(first));
-  Context context(options_, call);
-  const std::string path = PathFor(first);
-  GrpcExchange exchange(**channel_, {path.c_str(), RpcMethod::BIDI_STREAMING}, *context.get());
-  exchange.Write(first);
-  const absl::Status talked = talk(exchange);
-  if (!talked.ok()) context.get()->TryCancel();
-  const absl::Status ended = FromGrpc(exchange.Finish(), call);
-  return talked.ok() ? ended : talked;
+  return Attempt(first, [&](grpc::Channel& channel) {
+    Context context(options_, call);
+    const std::string path = PathFor(first);
+    GrpcExchange exchange(channel, {path.c_str(), RpcMethod::BIDI_STREAMING}, *context.get());
+    exchange.Write(first);
+    const absl::Status talked = talk(exchange);
+    if (!talked.ok()) context.get()->TryCancel();
+    const absl::Status ended = FromGrpc(exchange.Finish(), call);
+    return talked.ok() ? ended : talked;
+  });
 }
 
 }  // namespace keyreel

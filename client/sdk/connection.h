@@ -1,8 +1,10 @@
 // The SDK's only use of gRPC.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <google/protobuf/message.h>
 
@@ -17,7 +19,7 @@ class Channel;
 namespace keyreel {
 
 // Each function is one attempt at the method that takes that type of request. UNAVAILABLE means that another is worth
-// making. Safe to call from many threads.
+// making, which goes to the next server if there are several. Safe to call from many threads.
 class Connection {
  public:
   using Message = google::protobuf::Message;
@@ -34,6 +36,9 @@ class Connection {
 
   // It refers to `options`.
   explicit Connection(const ClientOptions& options);
+
+  // Of the server that is in use.
+  std::string host() const { return servers_.empty() ? "" : servers_[turn_ % servers_.size()].host; }
 
   absl::Status Send(const Call& call, const Message& request, Message& response) const;
 
@@ -53,8 +58,19 @@ class Connection {
   }
 
  private:
+  struct Server {
+    std::string host;
+    std::shared_ptr<grpc::Channel> channel;
+  };
+
+  absl::Status Connect();
+  absl::Status Attempt(const Message& request, absl::FunctionRef<absl::Status(grpc::Channel&)> attempt) const;
+
   const ClientOptions& options_;
-  absl::StatusOr<std::shared_ptr<grpc::Channel>> channel_;
+  std::vector<Server> servers_;
+  // What is wrong with the options.
+  absl::Status fault_;
+  mutable std::atomic<size_t> turn_ = 0;
 };
 
 }  // namespace keyreel

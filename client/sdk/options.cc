@@ -1,12 +1,14 @@
 #include "keyreel/sdk/options.h"
 
 #include <array>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "core/model/address.h"
 #include "core/model/setting_lines.h"
+#include "core/model/sha256.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
 #include "core/platform/file.h"
@@ -26,7 +28,7 @@ constexpr std::array<absl::string_view, 8> kSettings = {"server", "user", "cache
 absl::Status Apply(absl::string_view setting, absl::string_view value, const fs::path& folder, ClientOptions& options) {
   if (setting == "server") {
     options.server = std::string(value);
-    return ParseAddress(value).status();
+    return ParseAddresses(value).status();
   }
   if (setting == "user") {
     options.author = ToUtf8(value);
@@ -60,9 +62,14 @@ absl::Status ApplyFile(const fs::path& path, ClientOptions& options) {
 fs::path LastLogin() { return UserConfigDirectory() / "logins" / "last"; }
 
 absl::StatusOr<fs::path> LoginFolder(const std::string& server) {
-  KEYREEL_ASSIGN_OR_RETURN(const Address address, ParseAddress(server));
-  return UserConfigDirectory() / "logins" /
-         absl::StrCat(absl::StrReplaceAll(address.host, {{":", "+"}}), "@", address.port);
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<Address> addresses, ParseAddresses(server));
+  std::set<std::string> names;
+  for (const Address& address : addresses) {
+    names.insert(absl::StrCat(absl::StrReplaceAll(address.host, {{":", "+"}}), "@", address.port));
+  }
+  // A login is for exactly these servers, in any order.
+  const std::string rest = names.size() == 1 ? "" : "," + Hex(Sha256::Of(absl::StrJoin(names, ",")).substr(0, 16));
+  return UserConfigDirectory() / "logins" / (*names.begin() + rest);
 }
 
 absl::Status ChooseServer(const std::string& given, ClientOptions& options) {

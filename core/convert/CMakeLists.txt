@@ -10,4 +10,6 @@ keyreel_library(importers
 
 add_subdirectory(errands)
 
-keyreel_program(keyreel-convert INSTALLED SOURCES main.cc PRIVATE keyreel_assimp keyreel_errands keyreel_importers)
+keyreel_program(keyreel-convert COMPONENT tools
+  SOURCES main.cc
+  PRIVATE keyreel_assimp keyreel_errands keyreel_importers)

@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
@@ -33,6 +34,14 @@ absl::StatusOr<Address> ParseAddress(absl::string_view text) {
   }
   if (has_valid_port && IsHost(address.host)) return address;
   return Invalid(Quoted(text), " is not a server's address. Give HOST:PORT, such as 127.0.0.1:", kDefaultPort, ".");
+}
+
+absl::StatusOr<std::vector<Address>> ParseAddresses(absl::string_view text) {
+  std::vector<Address> addresses;
+  for (const absl::string_view part : absl::StrSplit(text, ',')) {
+    KEYREEL_ASSIGN_OR_RETURN(addresses.emplace_back(), ParseAddress(part));
+  }
+  return addresses;
 }
 
 bool IsLoopback(const Address& address) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -18,6 +19,9 @@ struct Address {
 
 // Reads HOST:PORT, or HOST alone for the default port.
 absl::StatusOr<Address> ParseAddress(absl::string_view text);
+
+// The same for one or more, separated by commas: the servers of one store.
+absl::StatusOr<std::vector<Address>> ParseAddresses(absl::string_view text);
 
 // Whether only this machine can reach it.
 bool IsLoopback(const Address& address);

@@ -3,6 +3,8 @@
 CREATE TABLE store (
   identity BLOB NOT NULL,
   secret BLOB NOT NULL,
+  -- 1 while it is being copied from another store.
+  copying INTEGER NOT NULL DEFAULT 0,
   -- What previews and live IDs take, kept up to date by the triggers below.
   temporary_bytes INTEGER NOT NULL DEFAULT 0,
   -- The same for cooks.
@@ -65,6 +67,14 @@ CREATE TABLE uses (
 
 CREATE INDEX uses_by_asset ON uses (asset);
 
+-- An object in the bucket, which holds some blobs end to end.
+CREATE TABLE packs (
+  name BLOB PRIMARY KEY,
+  size INTEGER NOT NULL,
+  -- When it was made, or was found to have no blob left. 0 while it has one.
+  unused_since INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE blobs (
   -- A project, or 0 for previews and live IDs.
   scope INTEGER NOT NULL,
@@ -75,10 +85,15 @@ CREATE TABLE blobs (
   decoded_bytes INTEGER NOT NULL,
   width INTEGER NOT NULL,
   skin_joints INTEGER NOT NULL,
+  -- If it is in a pack, `data` is empty.
+  pack BLOB REFERENCES packs,
+  pack_offset INTEGER NOT NULL,
   -- Last, so that reading the other columns does not read it.
   data BLOB NOT NULL,
   PRIMARY KEY (scope, digest)
 ) STRICT;
+
+CREATE INDEX blobs_by_pack ON blobs (pack, pack_offset) WHERE pack IS NOT NULL;
 
 CREATE TABLE temporaries (
   id TEXT PRIMARY KEY,

@@ -1,6 +1,5 @@
 #include "server/grpc/grpc_server.h"
 
-#include <chrono>
 #include <mutex>
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
@@ -19,7 +18,6 @@ namespace {
 
 // With some to spare, for turning calls away.
 constexpr int kMaxThreads = Gate::kMostCalls + Gate::kMostTransfers + 32;
-constexpr auto kDrainTime = std::chrono::seconds(5);
 
 void Configure(grpc::ServerBuilder& builder, const GrpcOptions& options) {
   builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxThreads));
@@ -44,12 +42,13 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const GrpcOptions& optio
 
 struct GrpcServer::Parts {
   StallGuard guard;
+  absl::Duration drain_time;
   std::map<std::string, std::unique_ptr<grpc::Service>> services;
   std::unique_ptr<grpc::Server> server;
 };
 
 GrpcServer::GrpcServer(Library& library, const GrpcOptions& options)
-    : library_(library), parts_(new Parts{StallGuard(options.stall_timeout)}) {
+    : library_(library), parts_(new Parts{StallGuard(options.stall_timeout), options.drain_time}) {
   parts_->services = NewServices(library, parts_->guard);
 }
 
@@ -81,10 +80,12 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Library& library, 
   return result;
 }
 
+void GrpcServer::SetReady(bool ready) { parts_->server->GetHealthCheckService()->SetServingStatus(ready); }
+
 GrpcServer::~GrpcServer() {
   if (!parts_->server) return;
   library_.feeds().Close();
-  parts_->server->Shutdown(std::chrono::system_clock::now() + kDrainTime);
+  parts_->server->Shutdown(absl::ToChronoTime(absl::Now() + parts_->drain_time));
 }
 
 }  // namespace keyreel

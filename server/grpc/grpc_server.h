@@ -15,6 +15,7 @@ struct GrpcOptions {
   int max_request_bytes = 64 << 20;
   // How long an upload or download may wait for one message to come or go.
   absl::Duration stall_timeout = absl::Minutes(2);
+  absl::Duration drain_time = absl::Seconds(5);
 };
 
 // Serves a library over gRPC, with health and reflection, until it is destroyed.
@@ -25,8 +26,11 @@ class GrpcServer {
                                                            const GrpcOptions& options = {});
   GrpcServer(const GrpcServer&) = delete;
   GrpcServer& operator=(const GrpcServer&) = delete;
-  // Ends the library's watches, and gives calls that are under way a few seconds to finish.
+  // Ends the library's watches, and gives calls that are under way its `drain_time` to finish.
   ~GrpcServer();
+
+  // What its health checks say.
+  void SetReady(bool ready);
 
   // HOST:PORT.
   const std::string& address() const { return address_; }

@@ -56,8 +56,8 @@ class Rpc {
  public:
   Rpc(Library& library, const Method& method, const grpc::ServerContextBase& context, Gate::Kind kind)
       : method_(method), peer_(context.peer()) {
-    pass_ = library.gate().Admit(
-        {BearerToken(Metadata(context, kTokenKey)), std::string(Metadata(context, kUserKey)), peer_}, kind);
+    pass_ = library.Admit({BearerToken(Metadata(context, kTokenKey)), std::string(Metadata(context, kUserKey)), peer_},
+                          kind);
   }
 
   const absl::StatusOr<Gate::Pass>& pass() const { return pass_; }

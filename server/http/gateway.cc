@@ -17,11 +17,11 @@
 #include "server/http/workers.h"
 #include "server/library/bearer.h"
 #include "server/log/calls.h"
+#include "server/store/packs.h"
 
 namespace keyreel::http {
 namespace {
 
-constexpr absl::Duration kDrainTime = absl::Seconds(5);
 constexpr uint64_t kMaxSmallJsonBytes = uint64_t{1} << 20;
 
 using Begun = std::variant<Response, std::shared_ptr<Exchange>>;
@@ -70,7 +70,7 @@ class Visitor : public Exchange, public std::enable_shared_from_this<Visitor> {
 
  private:
   absl::Status Admit(Parameters parameters, const std::string& store) {
-    KEYREEL_ASSIGN_OR_RETURN(call_.pass, call_.backend.library.gate().Admit(CredentialsOf(call_.request), route_.kind));
+    KEYREEL_ASSIGN_OR_RETURN(call_.pass, call_.backend.library.Admit(CredentialsOf(call_.request), route_.kind));
     for (const auto& [name, value] : parameters) {
       if (name == "store" && value != store)
         return absl::AbortedError("this is another store than the one that the ID is from. Look it up by its name.");
@@ -131,6 +131,7 @@ class RunningGateway : public Gateway, public Handler {
         url_(!options.url.empty()
                  ? options.url
                  : absl::StrCat(options.listener.certificate.empty() ? "http://" : "https://", address_)),
+        drain_time_(options.drain_time),
         origins_(url_, options.origins),
         converter_(options.conversions),
         parts_(library.directory(), options.max_file_bytes),
@@ -142,7 +143,7 @@ class RunningGateway : public Gateway, public Handler {
   RunningGateway& operator=(const RunningGateway&) = delete;
   ~RunningGateway() override {
     backend_.library.feeds().Close();
-    listener_->Stop(kDrainTime);
+    listener_->Stop(drain_time_);
   }
 
   std::string address() const override { return address_; }
@@ -203,13 +204,12 @@ class RunningGateway : public Gateway, public Handler {
   }
 
   absl::StatusOr<Response> Page(const Request& request, const std::string& path) {
-    Gate& gate = backend_.library.gate();
     if (path == "healthz") {
-      if (!gate.loaded()) return absl::UnavailableError("the server cannot read its store.");
+      KEYREEL_RETURN_IF_ERROR(backend_.library.Readiness());
       return Text("text/plain", "ok\n");
     }
     if (path == "metrics") {
-      KEYREEL_RETURN_IF_ERROR(gate.Admit(CredentialsOf(request), Gate::Kind::kCall).status());
+      KEYREEL_RETURN_IF_ERROR(backend_.library.Admit(CredentialsOf(request), Gate::Kind::kCall).status());
       return Text("text/plain; version=0.0.4", Metrics());
     }
     if (std::optional<Response> page = FindPage(request, path)) return *std::move(page);
@@ -225,6 +225,8 @@ class RunningGateway : public Gateway, public Handler {
     add("keyreel_http_connections", "gauge", "Open HTTP connections.", listener_->connections());
     add("keyreel_cache_bytes", "gauge", "Replies that are kept ready.", backend_.library.replies().bytes());
     add("keyreel_conversions_total", "counter", "Runs of keyreel-convert.", converter_.runs());
+    if (Packs* packs = backend_.library.store().packs())
+      add("keyreel_bucket_requests_total", "counter", "Requests to the bucket.", packs->bucket().requests());
     return text;
   }
 
@@ -233,6 +235,7 @@ class RunningGateway : public Gateway, public Handler {
   const std::string store_;
   const std::string address_;
   const std::string url_;
+  const absl::Duration drain_time_;
   const Origins origins_;
   Converter converter_;
   PartStore parts_;

@@ -23,10 +23,11 @@ struct GatewayOptions {
   uint64_t max_json_bytes = uint64_t{64} << 20;
   uint64_t max_file_bytes = uint64_t{2} << 30;
   ConverterLimits conversions;
+  absl::Duration drain_time = absl::Seconds(5);
 };
 
 // Serves a library over HTTP until it is destroyed. That ends the library's watches, and gives requests that are under
-// way a few seconds to finish.
+// way its `drain_time` to finish.
 class Gateway {
  public:
   // It tells the library where the review page is, so start it before any other transport.

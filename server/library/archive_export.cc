@@ -14,6 +14,7 @@
 #include "server/library/archive_reviews.h"
 #include "server/library/journal.h"
 #include "server/library/links.h"
+#include "server/store/blob_bytes.h"
 #include "server/store/projects.h"
 #include "server/store/seen_set.h"
 #include "server/store/trash.h"
@@ -27,7 +28,7 @@ constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
 class Exporter {
  public:
   Exporter(const Visit& visit, int64_t project, SeenSet written, ByteSink& sink)
-      : visit_(visit), project_(project), written_(written), writer_(sink) {}
+      : visit_(visit), project_(project), written_(std::move(written)), writer_(sink) {}
 
   absl::Status Run(const std::string& name) {
     KEYREEL_RETURN_IF_ERROR(writer_.Start());
@@ -80,7 +81,7 @@ class Exporter {
     if (!blob) return MissingBlob(digest);
     v1::ArchiveRecord record;
     record.mutable_blob()->set_digest(digest);
-    KEYREEL_ASSIGN_OR_RETURN(*record.mutable_blob()->mutable_data(), ReadBlob(transaction(), *blob));
+    KEYREEL_ASSIGN_OR_RETURN(*record.mutable_blob()->mutable_data(), ReadBlob(visit_.store, transaction(), *blob));
     return writer_.Add(record);
   }
 
@@ -126,8 +127,8 @@ class Exporter {
 // Gives the project.
 absl::StatusOr<int64_t> WriteArchive(const Visit& visit, const std::string& name, ByteSink& sink) {
   KEYREEL_ASSIGN_OR_RETURN(const int64_t project, RequireProject(visit, name, v1::ROLE_ADMIN));
-  KEYREEL_ASSIGN_OR_RETURN(const SeenSet written, SeenSet::Create(visit.transaction));
-  KEYREEL_RETURN_IF_ERROR(Exporter(visit, project, written, sink).Run(name));
+  KEYREEL_ASSIGN_OR_RETURN(SeenSet written, SeenSet::Create());
+  KEYREEL_RETURN_IF_ERROR(Exporter(visit, project, std::move(written), sink).Run(name));
   return project;
 }
 

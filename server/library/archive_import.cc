@@ -10,6 +10,7 @@
 #include "server/library/access.h"
 #include "server/library/archive_file.h"
 #include "server/library/archive_importer.h"
+#include "server/store/repacking.h"
 
 namespace keyreel {
 namespace {
@@ -34,6 +35,13 @@ absl::StatusOr<std::deque<Shape>> DecodeBlobs(const ByteSource& archive) {
     return absl::OkStatus();
   }));
   return shapes;
+}
+
+absl::Status PackProjectOf(Library& library, const Caller& caller, const std::string& name) {
+  KEYREEL_ASSIGN_OR_RETURN(const int64_t project, library.Read(caller, [&](const Visit& visit) {
+    return RequireProject(visit, std::string(ProjectOf(name)), v1::ROLE_ADMIN);
+  }));
+  return PackLooseBlobs(library.store(), project, library.now(), [] { return absl::OkStatus(); });
 }
 
 absl::Status SendResult(const v1::ImportProjectResponse& result, Stream& stream) {
@@ -68,6 +76,8 @@ absl::Status ReceiveArchive(Library& library, const Caller& caller, Stream& stre
   KEYREEL_ASSIGN_OR_RETURN(
       const v1::ImportProjectResponse result,
       library.WriteOnce(caller, header.request_id(), "import\n" + checksum + header.SerializeAsString(), import));
+  // The import is stored whatever comes of this, and a collection of garbage does the rest.
+  if (!result.assets().empty()) PackProjectOf(library, caller, result.assets(0).name()).IgnoreError();
   return SendResult(result, stream);
 }
 

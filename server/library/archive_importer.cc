@@ -142,8 +142,8 @@ class Importer {
     const Shape shape = *next_shape_++;
     KEYREEL_ASSIGN_OR_RETURN(const std::optional<BlobRow> present, FindBlob(transaction(), project_, blob.digest()));
     if (present) return absl::OkStatus();
-    return keyreel::AddBlob(transaction(),
-                            {project_, blob.digest(), Sha256::Of(blob.data()), blob.data().size(), shape}, blob.data());
+    return AddBlobs(transaction(),
+                    {{{project_, blob.digest(), Sha256::Of(blob.data()), blob.data().size(), shape}, blob.data()}});
   }
 
   // The ID here of one of the archive's own versions, or none.
@@ -200,8 +200,9 @@ class Importer {
     KEYREEL_RETURN_IF_ERROR(RewriteReferences(manifest));
     const Pin origin = Translate(info.provenance().origin());
     row.provenance.set_origin(origin ? VersionId(origin.asset, origin.version) : "");
-    for (const v1::BlobRef* ref : DistinctBlobRefs(manifest)) {
-      KEYREEL_ASSIGN_OR_RETURN(const std::optional<BlobRow> blob, FindBlob(transaction(), project_, ref->digest()));
+    KEYREEL_ASSIGN_OR_RETURN(const auto blobs,
+                             FindBlobs(transaction(), project_, DigestsOf(DistinctBlobRefs(manifest))));
+    for (const std::optional<LoadedBlob>& blob : blobs) {
       if (!blob) return Invalid("the archive lacks one of its blobs.");
     }
     KEYREEL_RETURN_IF_ERROR(keyreel::AddVersion(transaction(), row, manifest));

@@ -27,6 +27,7 @@ bool StartsAsDatabase(const fs::path& file) {
 
 absl::Status Verify(Store& copy, Damage damage, absl::string_view way_out, CheckReport& report) {
   report = CheckStore(copy);
+  KEYREEL_RETURN_IF_ERROR(report.outage);
   if (report.faults.empty() || damage == Damage::kAllow) return absl::OkStatus();
   return absl::DataLossError(absl::StrCat("the copy was not kept, as it has ", Counted(report.faults.size(), "fault"),
                                           ". ", way_out,
@@ -35,23 +36,28 @@ absl::Status Verify(Store& copy, Damage damage, absl::string_view way_out, Check
 
 }  // namespace
 
-absl::StatusOr<CheckReport> BackUpStore(const fs::path& directory, const fs::path& file, Damage damage) {
-  KEYREEL_ASSIGN_OR_RETURN(const auto store, Store::Inspect(directory));
+absl::StatusOr<CheckReport> BackUpStore(const StorePlace& place, const fs::path& file, Damage damage) {
+  if (!place.postgres.url.empty()) return Invalid("this backs up only SQLite. For PostgreSQL, use pg_dump.");
+  KEYREEL_ASSIGN_OR_RETURN(const auto store, Store::Inspect(place));
   if (!file.has_filename() || IsThere(file)) {
     return absl::AlreadyExistsError(absl::StrCat(
         file.string(), ": it is a folder or exists already, and a backup replaces nothing. Name a new file."));
   }
-  KEYREEL_ASSIGN_OR_RETURN(const auto source, SqliteConnection::Open(Store::DatabaseIn(directory), false));
+  KEYREEL_ASSIGN_OR_RETURN(const auto source, SqliteConnection::Open(Store::DatabaseIn(place.directory), false));
   CheckReport report;
   const auto verify = [&](const fs::path& path) {
-    KEYREEL_ASSIGN_OR_RETURN(const auto copy, Store::InspectFile(path));
+    KEYREEL_ASSIGN_OR_RETURN(const auto copy, Store::InspectFile(path, place));
     return Verify(*copy, damage, "Run keyreel-server check on the store", report);
   };
   KEYREEL_RETURN_IF_ERROR(About(file.string(), CopyDatabase(*source, file, verify)));
   return report;
 }
 
-absl::StatusOr<CheckReport> RestoreStore(const fs::path& file, const fs::path& directory, Damage damage) {
+absl::StatusOr<CheckReport> RestoreStore(const fs::path& file, const StorePlace& place, Damage damage) {
+  if (!place.postgres.url.empty()) {
+    return Invalid("this restores only SQLite. For PostgreSQL, use pg_restore and then keyreel-server renew.");
+  }
+  const fs::path& directory = place.directory;
   if (std::error_code error; !fs::is_regular_file(file, error) || fs::is_empty(file, error)) {
     return absl::NotFoundError(absl::StrCat(file.string(), ": it is missing or empty, or is no file. Name a backup."));
   }
@@ -70,7 +76,7 @@ absl::StatusOr<CheckReport> RestoreStore(const fs::path& file, const fs::path& d
   KEYREEL_ASSIGN_OR_RETURN(const auto source, About(file.string(), SqliteConnection::Open(file, false)));
   CheckReport report;
   const auto renew = [&](const fs::path& path) {
-    KEYREEL_ASSIGN_OR_RETURN(const auto copy, Store::Open(path.parent_path()));
+    KEYREEL_ASSIGN_OR_RETURN(const auto copy, Store::Open({.directory = path.parent_path(), .bucket = place.bucket}));
     KEYREEL_RETURN_IF_ERROR(copy->RenewIdentity());
     return Verify(*copy, damage, "Restore another backup", report);
   };

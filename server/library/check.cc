@@ -8,9 +8,12 @@
 #include "absl/time/clock.h"
 #include "core/codec/blob.h"
 #include "core/model/manifest.h"
+#include "core/model/retry_status.h"
 #include "core/model/sha256.h"
 #include "core/platform/status.h"
 #include "server/library/resolve.h"
+#include "server/store/blob_bytes.h"
+#include "server/store/pack_rows.h"
 
 namespace keyreel {
 namespace {
@@ -20,11 +23,13 @@ constexpr int kPageRows = 100;
 constexpr size_t kMostFaults = 100000;
 
 void Note(const absl::Status& status, CheckReport& report) {
+  if (!report.outage.ok()) return;
+  if (IsOutage(status)) report.outage = status;
   if (!status.ok()) report.faults.emplace_back(status.message());
 }
 
-absl::Status CheckBlob(Transaction& transaction, const BlobRow& blob) {
-  KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, ReadBlob(transaction, blob));
+absl::Status CheckBlob(const Store& store, Transaction& transaction, const BlobRow& blob) {
+  KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, ReadBlob(store, transaction, blob));
   KEYREEL_ASSIGN_OR_RETURN(const Payload payload, About("blob " + Hex(blob.digest), DecodeBlob(bytes)));
   if (DigestOf(payload) == blob.digest && ShapeOf(payload) == blob.shape && bytes.size() == blob.size) {
     return absl::OkStatus();
@@ -46,19 +51,41 @@ absl::Status CheckVersion(const Visit& visit, Pin pin, const BlobSet& damaged) {
   return absl::DataLossError(absl::StrCat("it needs the damaged blob ", absl::StrJoin(needed, " and "), "."));
 }
 
+absl::Status NoteBlob(const Store& store, Transaction& transaction, const BlobRow& blob, BlobSet& damaged,
+                      CheckReport& report) {
+  const absl::Status status = CheckBlob(store, transaction, blob);
+  if (!status.ok()) damaged.emplace(blob.scope, blob.digest);
+  Note(status, report);
+  ++report.blobs;
+  return report.outage;
+}
+
 absl::Status CheckBlobs(Store& store, BlobSet& damaged, CheckReport& report) {
   std::vector<BlobRow> page(1);
   while (!page.empty()) {
     KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, [&](Transaction& transaction) {
       KEYREEL_ASSIGN_OR_RETURN(page, ListBlobs(transaction, page.back(), kPageRows));
       for (const BlobRow& blob : page) {
-        const absl::Status status = CheckBlob(transaction, blob);
-        if (!status.ok()) damaged.emplace(blob.scope, blob.digest);
-        Note(status, report);
+        if (blob.pack.empty()) KEYREEL_RETURN_IF_ERROR(NoteBlob(store, transaction, blob, damaged, report));
       }
       return absl::OkStatus();
     }));
-    report.blobs += page.size();
+  }
+  return absl::OkStatus();
+}
+
+// Pack by pack, so that each is fetched once.
+absl::Status CheckPacks(Store& store, BlobSet& damaged, CheckReport& report) {
+  std::vector<PackRow> page(1);
+  while (!page.empty()) {
+    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, [&](Transaction& transaction) {
+      KEYREEL_ASSIGN_OR_RETURN(page, ListPacks(transaction, page.back().name, kPageRows));
+      for (const PackRow& pack : page) {
+        KEYREEL_ASSIGN_OR_RETURN(const std::vector<BlobRow> blobs, ListPackedBlobs(transaction, pack.name));
+        for (const BlobRow& blob : blobs) KEYREEL_RETURN_IF_ERROR(NoteBlob(store, transaction, blob, damaged, report));
+      }
+      return absl::OkStatus();
+    }));
   }
   return absl::OkStatus();
 }
@@ -78,6 +105,7 @@ absl::Status CheckAssets(Store& store, const BlobSet& damaged, CheckReport& repo
                                   asset.trashed ? ", in the trash)" : ")"),
                      status),
                report);
+          KEYREEL_RETURN_IF_ERROR(report.outage);
           if (report.faults.size() > damaged.size() + kMostFaults)
             return absl::DataLossError("there is more damage than is listed.");
         }
@@ -106,7 +134,8 @@ CheckReport CheckStore(Store& store) {
   if (!report.faults.empty()) return report;
   BlobSet damaged;
   Note(CheckBlobs(store, damaged, report), report);
-  Note(CheckAssets(store, damaged, report), report);
+  if (report.outage.ok()) Note(CheckPacks(store, damaged, report), report);
+  if (report.outage.ok()) Note(CheckAssets(store, damaged, report), report);
   return report;
 }
 

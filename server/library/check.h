@@ -15,6 +15,8 @@ struct CheckReport {
   uint64_t blobs = 0;
   // Empty if the store is whole.
   std::vector<std::string> faults;
+  // Why it could not go on, which is no damage. It is the last of the faults too.
+  absl::Status outage;
 };
 
 // Verifies the database's structure, every blob's bytes and digest, and that every version can be fetched. Each

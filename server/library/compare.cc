@@ -24,7 +24,7 @@ void DropSharedKeys(v1::Manifest& a, v1::Manifest& b) {
 }
 
 absl::StatusOr<Bundle> Decode(const Visit& visit, const Resolved& resolved) {
-  const Spool nothing(visit.store.directory());
+  const Spool nothing(visit.store);
   return AssembleValid(resolved.response.manifest(), [&](const v1::BlobRef& blob) {
     return nothing.Load(visit.transaction, resolved.blobs.at(blob.digest()).scope, blob.digest());
   });
@@ -71,7 +71,7 @@ class Blamer {
 
   absl::Status Compare(v1::Manifest before, v1::Manifest after, const VersionRow& row) {
     DropSharedKeys(before, after);
-    const Spool nothing(visit_.store.directory());
+    const Spool nothing(visit_.store);
     KeyDecoder decoder(visit_.transaction, nothing);
     KEYREEL_ASSIGN_OR_RETURN(const Bundle first, decoder.Decode(OnlyOpen(std::move(before)), row.asset.project));
     KEYREEL_ASSIGN_OR_RETURN(const Bundle second, decoder.Decode(OnlyOpen(std::move(after)), row.asset.project));

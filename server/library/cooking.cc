@@ -9,6 +9,7 @@
 #include "core/model/manifest.h"
 #include "core/model/messages.h"
 #include "core/platform/status.h"
+#include "server/store/blob_bytes.h"
 #include "server/store/projects.h"
 
 namespace keyreel {
@@ -68,9 +69,7 @@ absl::StatusOr<std::optional<CookRow>> Cookery::FindStored(const std::string& re
 
 absl::StatusOr<CookRow> Cookery::Make(const Order& order) {
   const auto load = [&](const v1::BlobRef& ref) -> absl::StatusOr<Payload> {
-    KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, database_.Get(Access::kRead, [&](Transaction& transaction) {
-      return ReadBlob(transaction, order.blobs.at(ref.digest()));
-    }));
+    KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, ReadBlob(store_, order.blobs.at(ref.digest())));
     return DecodeBlob(bytes);
   };
   KEYREEL_ASSIGN_OR_RETURN(const Bundle source, Assemble(order.source, load));

@@ -14,8 +14,8 @@ namespace keyreel {
 // Safe to call from many threads.
 class Cookery {
  public:
-  // Keeps up to `quota` bytes of results in `database`, which outlives it.
-  Cookery(Database& database, uint64_t quota) : database_(database), quota_(quota) {}
+  // Keeps up to `quota` bytes of results in `store`, which outlives it.
+  Cookery(const Store& store, uint64_t quota) : store_(store), database_(store.database()), quota_(quota) {}
 
   // Turns `resolved` into what the platform gets. Gives UNAVAILABLE if some clip is not done by `deadline`; it goes on
   // being cooked.
@@ -32,6 +32,7 @@ class Cookery {
   absl::StatusOr<CookRow> Make(const Order& order);
   absl::StatusOr<std::optional<CookRow>> FindStored(const std::string& recipe);
 
+  const Store& store_;
   Database& database_;
   uint64_t quota_;
   std::atomic<uint64_t> cooks_ = 0;

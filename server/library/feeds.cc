@@ -129,9 +129,9 @@ absl::Status Feeds::Serve(Subscription& subscription, Round& round) {
   if (state == Watcher::State::kGone) return absl::CancelledError();
   KEYREEL_ASSIGN_OR_RETURN(subscription.pass.caller, library_.gate().Renew(subscription.pass.caller));
   const bool live = !subscription.live_id.empty();
-  subscription.behind |=
-      live ? round.changed.contains(subscription.live_id) || FromMessage(subscription.seen.expire_time()) <= round.now
-           : round.journal_changed;
+  subscription.behind |= live ? round.changed.contains(subscription.live_id) || round.changed.contains("") ||
+                                    FromMessage(subscription.seen.expire_time()) <= round.now
+                              : round.journal_changed;
   if (subscription.behind && state == Watcher::State::kReady) {
     subscription.behind = false;
     subscription.pause = kRetryPause;

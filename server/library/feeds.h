@@ -44,6 +44,7 @@ class Feeds {
   absl::Status Watch(const Gate::Pass& pass, const v1::WatchLiveRequest& request, std::shared_ptr<Watcher> watcher);
   absl::Status Watch(const Gate::Pass& pass, const v1::WatchChangesRequest& request, std::shared_ptr<Watcher> watcher);
 
+  // An empty ID stands for all.
   void NoteLiveChange(const std::string& id);
   void NoteJournalChange();
 

@@ -14,6 +14,7 @@
 #include "server/library/links.h"
 #include "server/library/publish.h"
 #include "server/library/version_writer.h"
+#include "server/store/blob_bytes.h"
 
 namespace keyreel {
 namespace {
@@ -22,12 +23,9 @@ constexpr int64_t kVersionsAtOnce = 256;
 
 std::string NameAndVersion(const VersionRow& row) { return absl::StrCat(row.asset.name, "@", row.version); }
 
-absl::Status CopyBlobs(Transaction& transaction, const v1::Manifest& manifest, int64_t from, int64_t to) {
+absl::Status CopyBlobs(const Visit& visit, const v1::Manifest& manifest, int64_t from, int64_t to) {
   if (from == to) return absl::OkStatus();
-  for (const v1::BlobRef* blob : DistinctBlobRefs(manifest)) {
-    KEYREEL_RETURN_IF_ERROR(CopyBlob(transaction, blob->digest(), from, to));
-  }
-  return absl::OkStatus();
+  return CopyBlobs(visit.store, visit.transaction, DigestsOf(BlobRefs(manifest)), from, to);
 }
 
 // The version that a fork or merge took its content from, or none.
@@ -99,13 +97,13 @@ absl::StatusOr<VersionRow> FindAncestor(const Visit& visit, const v1::MergeReque
 absl::StatusOr<v1::Manifest> AsUpload(const Visit& visit, const VersionRow& source, const VersionRow& ancestor,
                                       const VersionRow& target) {
   KEYREEL_ASSIGN_OR_RETURN(v1::Manifest manifest, GetWithSkeleton(visit, source));
-  KEYREEL_RETURN_IF_ERROR(CopyBlobs(visit.transaction, manifest, source.asset.project, target.asset.project));
+  KEYREEL_RETURN_IF_ERROR(CopyBlobs(visit, manifest, source.asset.project, target.asset.project));
   if (manifest.has_clip()) manifest.mutable_clip()->mutable_outline()->set_complete(true);
   if (!source.mesh || source.mesh == ancestor.mesh) return manifest;
   KEYREEL_ASSIGN_OR_RETURN(const VersionRow mesh, GetUsed(visit, source.mesh));
   KEYREEL_ASSIGN_OR_RETURN(v1::Manifest part, GetManifest(visit.transaction, mesh.pin()));
   part.clear_sources();
-  KEYREEL_RETURN_IF_ERROR(CopyBlobs(visit.transaction, part, mesh.asset.project, target.asset.project));
+  KEYREEL_RETURN_IF_ERROR(CopyBlobs(visit, part, mesh.asset.project, target.asset.project));
   *manifest.mutable_mesh() = part.mesh();
   if (manifest.has_clip()) manifest.mutable_clip()->set_mesh_digest(mesh.digest);
   return manifest;
@@ -139,7 +137,7 @@ absl::StatusOr<v1::ForkResponse> ForkAsset(const Visit& visit, const v1::ForkReq
   KEYREEL_ASSIGN_OR_RETURN(draft.row.asset, AddAsset(visit.transaction, name, source.asset.type));
   KEYREEL_ASSIGN_OR_RETURN(draft.manifest, GetManifest(visit.transaction, source.pin()));
   draft.manifest.clear_sources();
-  KEYREEL_RETURN_IF_ERROR(CopyBlobs(visit.transaction, draft.manifest, source.asset.project, draft.row.asset.project));
+  KEYREEL_RETURN_IF_ERROR(CopyBlobs(visit, draft.manifest, source.asset.project, draft.row.asset.project));
   v1::Provenance provenance = TakenFrom(source, request.provenance(), "Fork");
   KeepSource(source, provenance);
   if (source.provenance.has_recipe()) *provenance.mutable_recipe() = source.provenance.recipe();
@@ -180,7 +178,7 @@ absl::StatusOr<v1::MergeResponse> MergeAssets(const Visit& visit, const v1::Merg
   *publish.mutable_provenance() = TakenFrom(source, request.provenance(), "Merge");
   KeepSource(target, *publish.mutable_provenance());
   KEYREEL_ASSIGN_OR_RETURN(v1::Manifest manifest, AsUpload(visit, source, ancestor, target));
-  Spool spool(visit.store.directory());
+  Spool spool(visit.store);
   KEYREEL_ASSIGN_OR_RETURN(*response.mutable_receipt(), Publish(visit, publish, std::move(manifest), spool, ancestor));
   return response;
 }

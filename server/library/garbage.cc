@@ -15,6 +15,8 @@
 #include "server/library/journal.h"
 #include "server/store/batch.h"
 #include "server/store/collection.h"
+#include "server/store/packs.h"
+#include "server/store/repacking.h"
 
 namespace keyreel {
 namespace {
@@ -37,6 +39,7 @@ class Collector {
     }));
     absl::Status status = MarkAll();
     if (status.ok()) status = SweepAll();
+    if (status.ok()) status = TendBucket();
     status.Update(library_.Write(caller_, [&](const Visit& visit) { return End(visit); }).status());
     return status.ok() ? stream_.Write(freed_) : status;
   }
@@ -79,7 +82,7 @@ class Collector {
     KEYREEL_ASSIGN_OR_RETURN(const std::vector<Pin> written, TakeUnmarked(transaction, id_, kVersionsAtOnce));
     KEYREEL_RETURN_IF_ERROR(Mark(transaction, written));
     Batch batch;
-    if (written.size() == kVersionsAtOnce) return batch;
+    if (written.size() >= kVersionsAtOnce) return batch;
     for (; !suspects.empty() && !batch.full(); suspects.pop_front()) {
       if (!IsGarbage(suspects.front())) continue;
       KEYREEL_RETURN_IF_ERROR(RemoveBlob(transaction, suspects.front()));
@@ -109,6 +112,18 @@ class Collector {
       }
     }
     return absl::OkStatus();
+  }
+
+  absl::Status TendBucket() {
+    const Store& store = library_.store();
+    if (store.packs() == nullptr) return absl::OkStatus();
+    const absl::Time now = library_.now();
+    const auto go_on = [&] { return stream_.Write(freed_); };
+    absl::Status status = PackLooseBlobs(store, 0, now, go_on);
+    status.Update(CompactPacks(store, now, go_on));
+    // A damaged blob stops only the steps that would have moved it.
+    status.Update(store.packs()->Collect(library_.now(), now - library_.options().keep_packs, go_on));
+    return status;
   }
 
   absl::StatusOr<bool> End(const Visit& visit) const {

@@ -5,7 +5,8 @@
 
 namespace keyreel {
 
-// Removes each blob that no version in its project has, in many short transactions. It may be cut short anywhere.
+// Removes each blob that no version in its project has, in many short transactions, and tends the bucket. It may be cut
+// short anywhere.
 absl::Status CollectGarbage(Library& library, const Caller& caller, const v1::CollectGarbageRequest& request,
                             Stream& stream);
 

@@ -1,6 +1,7 @@
 // Keyreel's rules, free of any transport. methods.cc lists the calls, and the protos describe each.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -14,6 +15,7 @@
 #include "server/library/cooking.h"
 #include "server/library/feeds.h"
 #include "server/library/gate.h"
+#include "server/library/peers.h"
 #include "server/library/reply_cache.h"
 #include "server/library/resolve.h"
 #include "server/library/spool.h"
@@ -29,6 +31,8 @@ struct LibraryOptions {
   uint64_t cook_quota = uint64_t{4} << 30;
   // The most that the blobs of unfinished uploads may take. One user's may take half.
   uint64_t resume_quota = uint64_t{16} << 30;
+  // How long a pack stays in the bucket once it has no blob, for reads and uploads under way, and for backups.
+  absl::Duration keep_packs = absl::Hours(30 * 24);
   CallLimits limits;
   std::function<absl::Time()> clock = absl::Now;
 };
@@ -37,6 +41,13 @@ struct LibraryOptions {
 class Library {
  public:
   Library(Store& store, LibraryOptions options);
+
+  // Every call starts here. It may wait for the database, but not for long.
+  absl::StatusOr<Gate::Pass> Admit(const Credentials& credentials, Gate::Kind kind);
+  // Whether calls should be sent here.
+  absl::Status Readiness();
+  // It is unready from now on, and still serves.
+  void StartDraining() { draining_ = true; }
 
   // Each runs `rule`, which takes a Visit and gives an absl::StatusOr, in one transaction.
   template <typename Rule>
@@ -91,6 +102,7 @@ class Library {
   absl::Time now() const { return options_.clock(); }
   const LibraryOptions& options() const { return options_; }
   const std::filesystem::path& directory() const { return store_.directory(); }
+  const Store& store() const { return store_; }
   Gate& gate() { return gate_; }
   Feeds& feeds() { return feeds_; }
   ReplyCache& replies() { return replies_; }
@@ -117,6 +129,12 @@ class Library {
     return result;
   }
 
+  // Drops from memory what a write has outdated.
+  absl::Status Apply(const Notice& notice, Database& database);
+  absl::Status CatchUp() { return peers_ ? peers_->CatchUp() : absl::OkStatus(); }
+
+  absl::Status Stage(const Caller& caller, const v1::Publish& request, const v1::Manifest& manifest, Spool& spool);
+
   // Fills `response` with an earlier answer, or else has `fill` do it and keeps that.
   static absl::Status Once(const Visit& visit, const std::string& request_id, const std::string& fingerprint,
                            google::protobuf::Message& response, absl::FunctionRef<absl::Status()> fill);
@@ -133,6 +151,9 @@ class Library {
   ReplyCache replies_;
   Cookery cookery_;
   Feeds feeds_;
+  std::atomic<bool> draining_ = false;
+  // Null if no other server can share the store. Last, as its thread uses the rest.
+  std::unique_ptr<Peers> peers_;
 };
 
 }  // namespace keyreel

@@ -3,6 +3,7 @@
 #include "core/platform/status.h"
 #include "server/library/fetch.h"
 #include "server/library/library.h"
+#include "server/store/blob_bytes.h"
 
 namespace keyreel {
 namespace {
@@ -19,6 +20,10 @@ absl::StatusOr<Resolved> Library::ResolveFor(const Caller& caller, absl::string_
   KEYREEL_ASSIGN_OR_RETURN(Resolved resolved, Read(caller, [&](const Visit& visit) {
                              return ResolveId(visit, id, platform.empty() ? key_bytes : 0);
                            }));
+  for (const std::string& digest : std::exchange(resolved.unread, {})) {
+    KEYREEL_ASSIGN_OR_RETURN(std::string bytes, ReadBlob(store_, resolved.blobs.at(digest)));
+    resolved.bytes[digest] = std::move(bytes);
+  }
   if (!platform.empty()) KEYREEL_RETURN_IF_ERROR(cookery_.Cook(platform, absl::Now() + patience, resolved));
   return resolved;
 }
@@ -29,9 +34,7 @@ absl::StatusOr<Resolved> Library::Resolve(const Caller& caller, absl::string_vie
 
 absl::StatusOr<std::string> Library::BytesOf(const Resolved& resolved, const std::string& digest) {
   if (const auto bytes = resolved.bytes.find(digest); bytes != resolved.bytes.end()) return bytes->second;
-  return store_.database().Get(Database::Access::kRead, [&](Transaction& transaction) {
-    return ReadBlob(transaction, resolved.blobs.at(digest));
-  });
+  return ReadBlob(store_, resolved.blobs.at(digest));
 }
 
 absl::StatusOr<FetchReplyPtr> Library::FetchWithin(const Caller& caller, const v1::FetchRequest& request,

@@ -11,12 +11,16 @@
 #include "server/library/reconcile.h"
 #include "server/library/temporary.h"
 #include "server/library/version_writer.h"
+#include "server/store/blob_bytes.h"
+#include "server/store/repacking.h"
 #include "server/store/requests.h"
 
 namespace keyreel {
 namespace {
 
 using Digests = std::vector<std::string>;
+
+constexpr uint64_t kMostWarmedBytes = uint64_t{32} << 20;
 
 // Removes what is the server's to say.
 void KeepOnlyContent(v1::Manifest& manifest) {
@@ -44,14 +48,10 @@ std::string Fingerprint(const v1::Publish& request, const v1::Manifest& manifest
 }
 
 absl::StatusOr<Digests> FindMissing(const Visit& visit, std::optional<int64_t> scope, const v1::Manifest& manifest) {
-  Digests missing;
-  for (const v1::BlobRef* ref : DistinctBlobRefs(manifest)) {
-    KEYREEL_ASSIGN_OR_RETURN(const std::optional<BlobRow> blob,
-                             scope ? FindBlob(visit.transaction, *scope, ref->digest()) : std::optional<BlobRow>());
-    KEYREEL_ASSIGN_OR_RETURN(const bool needed, blob ? IsDamaged(visit.transaction, *blob) : true);
-    if (needed) missing.push_back(ref->digest());
-  }
-  return missing;
+  const DigestList digests = DigestsOf(DistinctBlobRefs(manifest));
+  if (!scope) return Digests(digests.begin(), digests.end());
+  KEYREEL_ASSIGN_OR_RETURN(Lacking lacking, FindLacking(visit.store, visit.transaction, *scope, digests));
+  return std::move(lacking.digests);
 }
 
 // A request that was answered before needs nothing.
@@ -78,7 +78,7 @@ absl::StatusOr<Digests> FindMissingToCompare(const Visit& visit, const v1::Publi
 
 }  // namespace
 
-std::unique_ptr<Spool> Library::NewSpool() const { return std::make_unique<Spool>(store_.directory()); }
+std::unique_ptr<Spool> Library::NewSpool() const { return std::make_unique<Spool>(store_); }
 
 absl::Status Library::CheckDestination(const v1::Destination& destination, const Spool& spool) const {
   KEYREEL_RETURN_IF_ERROR(ValidateMessage(destination));
@@ -125,16 +125,30 @@ absl::StatusOr<v1::Receipt> Library::Commit(const Caller& caller, const v1::Dest
   KeepOnlyContent(manifest);
   if (!destination.has_publish()) {
     if (!manifest.sources().empty()) return Invalid("a temporary ID keeps no source file. Leave it out.");
-    KEYREEL_ASSIGN_OR_RETURN(v1::Receipt receipt, Write(caller, [&](const Visit& visit) {
-                               return PutTemporaryContent(visit, destination, manifest, spool, options_.preview_quota);
-                             }));
-    feeds_.NoteLiveChange(receipt.info().id());
-    return receipt;
+    return Write(caller, [&](const Visit& visit) {
+      return PutTemporaryContent(visit, destination, manifest, spool, options_.preview_quota);
+    });
   }
   const v1::Publish& request = destination.publish();
   const auto publish = [&](const Visit& visit) { return Publish(visit, request, manifest, spool); };
-  return request.dry_run() ? Rehearse(caller, publish)
-                           : WriteOnce(caller, request.request_id(), Fingerprint(request, manifest), publish);
+  if (request.dry_run()) return Rehearse(caller, publish);
+  if (store_.packs() != nullptr) KEYREEL_RETURN_IF_ERROR(Stage(caller, request, manifest, spool));
+  KEYREEL_ASSIGN_OR_RETURN(v1::Receipt receipt,
+                           WriteOnce(caller, request.request_id(), Fingerprint(request, manifest), publish));
+  // The version is stored whatever comes of this.
+  if (receipt.outcome() != v1::OUTCOME_UNCHANGED)
+    GatherVersion(store_, PinOf(receipt.info().id()), now()).IgnoreError();
+  return receipt;
+}
+
+absl::Status Library::Stage(const Caller& caller, const v1::Publish& request, const v1::Manifest& manifest,
+                            Spool& spool) {
+  KEYREEL_ASSIGN_OR_RETURN(const std::optional<int64_t> project,
+                           Read(caller, [&](const Visit& visit) { return ProjectFor(visit, request.name()); }));
+  KEYREEL_RETURN_IF_ERROR(spool.Stage(project, manifest, now()));
+  // The write compares keys with the newest version's. Fetched now, they are in memory while other writes wait for it.
+  if (project && ComparesKeys(request)) ResolveFor(caller, request.name(), "", kMostWarmedBytes, {}).IgnoreError();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::Skeleton> Library::SkeletonFor(const Caller& caller, const v1::Destination& destination,

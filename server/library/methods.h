@@ -41,7 +41,7 @@ struct Method {
   std::variant<Unary, Transfer, Watch> handler;
 };
 
-// A transport calls a handler only with what Gate::Admit gave it.
+// A transport calls a handler only with what Library::Admit gave it.
 const std::vector<Method>& Methods();
 
 }  // namespace keyreel

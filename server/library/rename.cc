@@ -9,7 +9,7 @@
 #include "core/platform/status.h"
 #include "server/library/access.h"
 #include "server/library/journal.h"
-#include "server/store/blobs.h"
+#include "server/store/blob_bytes.h"
 #include "server/store/projects.h"
 #include "server/store/trash.h"
 
@@ -40,9 +40,8 @@ absl::StatusOr<int64_t> TargetProject(const Visit& visit, absl::string_view from
 absl::Status CopyHistory(const Visit& visit, const AssetRow& asset, int64_t project) {
   for (uint32_t version = 1; version <= asset.head; ++version) {
     KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest manifest, GetManifest(visit.transaction, {asset.id, version}));
-    for (const v1::BlobRef* blob : DistinctBlobRefs(manifest)) {
-      KEYREEL_RETURN_IF_ERROR(CopyBlob(visit.transaction, blob->digest(), asset.project, project));
-    }
+    KEYREEL_RETURN_IF_ERROR(
+        CopyBlobs(visit.store, visit.transaction, DigestsOf(BlobRefs(manifest)), asset.project, project));
   }
   return absl::OkStatus();
 }

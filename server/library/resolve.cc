@@ -39,16 +39,20 @@ class Resolver {
 
   // Adds blobs to what may be read.
   absl::Status Allow(int64_t scope, const BlobList& refs, bool keys) {
-    resolved_.blobs.reserve(resolved_.blobs.size() + refs.size());
-    for (const v1::BlobRef* ref : refs) {
-      if (resolved_.blobs.contains(ref->digest())) continue;
-      std::string bytes;
-      KEYREEL_ASSIGN_OR_RETURN(std::optional<BlobRow> blob,
-                               FindBlob(visit_.transaction, scope, ref->digest(), keys ? key_bytes_ : 0, bytes));
-      if (!blob) return MissingBlob(ref->digest());
-      resolved_.blobs.emplace(ref->digest(), *std::move(blob));
-      key_bytes_ -= std::min<uint64_t>(bytes.size(), key_bytes_);
-      if (!bytes.empty()) resolved_.bytes.emplace(ref->digest(), std::move(bytes));
+    DigestList digests = DigestsOf(refs);
+    std::erase_if(digests, [&](absl::string_view digest) { return resolved_.blobs.contains(digest); });
+    KEYREEL_ASSIGN_OR_RETURN(auto found, FindBlobs(visit_.transaction, scope, digests, keys ? key_bytes_ : 0));
+    resolved_.blobs.reserve(resolved_.blobs.size() + digests.size());
+    for (size_t index = 0; index < digests.size(); ++index) {
+      if (!found[index]) return MissingBlob(std::string(digests[index]));
+      const auto [entry, added] = resolved_.blobs.emplace(digests[index], std::move(found[index]->row));
+      if (!added || !keys || entry->second.size > key_bytes_) continue;
+      key_bytes_ -= entry->second.size;
+      if (found[index]->bytes.empty()) {
+        resolved_.unread.push_back(entry->first);
+      } else {
+        resolved_.bytes.emplace(entry->first, std::move(found[index]->bytes));
+      }
     }
     return absl::OkStatus();
   }

@@ -18,6 +18,8 @@ struct Resolved {
   absl::flat_hash_map<std::string, BlobRow> blobs;
   // The bytes of those that are in memory already, by digest. A cooked clip's are nowhere else.
   absl::flat_hash_map<std::string, std::string> bytes;
+  // Others that were asked for, which are in packs or are larger than most.
+  std::vector<std::string> unread;
   // These two are empty for a temporary ID. A new version of one of the assets may change the response.
   int64_t project = 0;
   std::vector<int64_t> assets;
@@ -25,7 +27,7 @@ struct Resolved {
   std::vector<int64_t> projects;
 };
 
-// Also reads the blobs of its clips, unverified, as far as they fit in `key_bytes`.
+// Also reads the blobs of its clips, unverified, or lists them as unread, as far as they fit in `key_bytes`.
 absl::StatusOr<Resolved> ResolveId(const Visit& visit, absl::string_view id, uint64_t key_bytes = 0);
 
 // For a version that the caller may read, even in the trash.

@@ -5,6 +5,8 @@
 #include "core/model/sha256.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
+#include "server/store/blob_bytes.h"
+#include "server/store/packs.h"
 
 namespace keyreel {
 namespace {
@@ -64,43 +66,71 @@ absl::StatusOr<Payload> Spool::Load(Transaction& transaction, int64_t scope, con
   } else {
     KEYREEL_ASSIGN_OR_RETURN(const std::optional<BlobRow> blob, FindBlob(transaction, scope, digest));
     if (!blob) return Swept();
-    KEYREEL_ASSIGN_OR_RETURN(bytes, ReadBlob(transaction, *blob));
+    KEYREEL_ASSIGN_OR_RETURN(bytes, ReadBlob(store_, transaction, *blob));
   }
   return DecodeBlob(bytes);
 }
 
-absl::Status Spool::Write(Transaction& transaction, int64_t scope, const Entry& entry) const {
-  BlobRow blob = entry.row;
-  blob.scope = scope;
-  KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, file_.Read(entry.offset, blob.size));
-  return AddBlob(transaction, blob, bytes);
+absl::Status Spool::Stage(std::optional<int64_t> scope, const v1::Manifest& manifest, absl::Time now) {
+  DigestList digests = DigestsOf(DistinctBlobRefs(manifest));
+  std::erase_if(digests, [&](absl::string_view digest) {
+    const auto entry = entries_.find(digest);
+    return entry == entries_.end() || !store_.BelongsInPack(entry->second.row.size);
+  });
+  if (digests.empty()) return absl::OkStatus();
+  Lacking lacking{.digests = {digests.begin(), digests.end()}};
+  if (scope) {
+    KEYREEL_ASSIGN_OR_RETURN(lacking, store_.database().Get(Database::Access::kRead, [&](Transaction& transaction) {
+      return FindLacking(store_, transaction, *scope, digests);
+    }));
+  }
+  for (const absl::string_view digest : digests) entries_.at(digest).sound = true;
+  std::vector<BlobRow*> blobs;
+  for (const std::string& digest : lacking.digests) {
+    Entry& entry = entries_.at(digest);
+    entry.sound = false;
+    blobs.push_back(&entry.row);
+  }
+  return store_.packs()->Write(
+      blobs, [&](const BlobRow& blob) { return Coded(blob.digest); }, now);
+}
+
+absl::Status Spool::Write(BlobWriter& writer, int64_t scope, const Entry& entry) const {
+  LoadedBlob blob{entry.row};
+  blob.row.scope = scope;
+  if (blob.row.pack.empty()) {
+    KEYREEL_ASSIGN_OR_RETURN(blob.bytes, file_.Read(entry.offset, blob.row.size));
+  }
+  return writer.Add(std::move(blob));
 }
 
 absl::StatusOr<int> Spool::Mend(Transaction& transaction, int64_t scope) const {
-  int mended = 0;
+  DigestList digests;
   for (const auto& [digest, entry] : entries_) {
-    KEYREEL_ASSIGN_OR_RETURN(const std::optional<BlobRow> blob, FindBlob(transaction, scope, digest));
-    KEYREEL_ASSIGN_OR_RETURN(const bool damaged, blob ? IsDamaged(transaction, *blob) : false);
-    if (!damaged) continue;
-    KEYREEL_RETURN_IF_ERROR(RemoveBlob(transaction, *blob));
-    KEYREEL_RETURN_IF_ERROR(Write(transaction, scope, entry));
-    ++mended;
+    if (!entry.sound) digests.emplace_back(digest);
   }
-  return mended;
+  KEYREEL_ASSIGN_OR_RETURN(const Lacking lacking, FindLacking(store_, transaction, scope, digests));
+  BlobWriter writer(transaction);
+  for (const BlobRow& blob : lacking.damaged) {
+    KEYREEL_RETURN_IF_ERROR(RemoveBlob(transaction, blob));
+    KEYREEL_RETURN_IF_ERROR(Write(writer, scope, entries_.at(blob.digest)));
+  }
+  KEYREEL_RETURN_IF_ERROR(writer.Flush());
+  return static_cast<int>(lacking.damaged.size());
 }
 
 absl::Status Spool::Store(Transaction& transaction, int64_t scope, const v1::Manifest& manifest) const {
+  const DigestList digests = DigestsOf(DistinctBlobRefs(manifest));
+  KEYREEL_ASSIGN_OR_RETURN(const auto stored, FindBlobs(transaction, scope, digests));
   absl::flat_hash_map<absl::string_view, Shape> shapes;
-  for (const v1::BlobRef* ref : DistinctBlobRefs(manifest)) {
-    KEYREEL_ASSIGN_OR_RETURN(std::optional<BlobRow> blob, FindBlob(transaction, scope, ref->digest()));
-    if (!blob) {
-      const auto entry = entries_.find(ref->digest());
-      if (entry == entries_.end()) return Swept();
-      blob = entry->second.row;
-      KEYREEL_RETURN_IF_ERROR(Write(transaction, scope, entry->second));
-    }
-    shapes[ref->digest()] = blob->shape;
+  BlobWriter writer(transaction);
+  for (size_t index = 0; index < digests.size(); ++index) {
+    const auto entry = entries_.find(digests[index]);
+    if (!stored[index] && entry == entries_.end()) return Swept();
+    shapes[digests[index]] = stored[index] ? stored[index]->row.shape : entry->second.row.shape;
+    if (!stored[index]) KEYREEL_RETURN_IF_ERROR(Write(writer, scope, entry->second));
   }
+  KEYREEL_RETURN_IF_ERROR(writer.Flush());
   return ValidateShapes(manifest, [&](const v1::BlobRef& ref) { return shapes.at(ref.digest()); });
 }
 

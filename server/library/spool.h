@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
+#include <optional>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
 #include "core/platform/file.h"
 #include "keyreel/v1/manifest.pb.h"
 #include "server/store/blobs.h"
+#include "server/store/store.h"
 
 namespace keyreel {
 
@@ -18,7 +19,7 @@ absl::StatusOr<Shape> VerifyCoded(absl::string_view bytes, const std::string& di
 // client holds up nobody, and a failed upload leaves nothing behind.
 class Spool {
  public:
-  explicit Spool(const std::filesystem::path& directory) : file_(directory) {}
+  explicit Spool(const keyreel::Store& store) : store_(store), file_(store.directory()) {}
 
   // Takes a blob as a client coded it, if it is valid and has this digest.
   absl::Status AddCoded(absl::string_view bytes, const std::string& digest);
@@ -34,6 +35,10 @@ class Spool {
   // Reads from here, or else from `scope`.
   absl::StatusOr<Payload> Load(Transaction& transaction, int64_t scope, const std::string& digest) const;
 
+  // Writes those of `manifest` that are here, and that `scope` lacks, to the store's bucket, so that the transaction
+  // which stores them need not wait for that. Without a scope, the project is new.
+  absl::Status Stage(std::optional<int64_t> scope, const v1::Manifest& manifest, absl::Time now);
+
   // Stores the blobs of `manifest` that `scope` lacks, and checks that each is what its place there needs.
   // One that is in neither is UNAVAILABLE: it was swept after the client was told not to send it.
   absl::Status Store(Transaction& transaction, int64_t scope, const v1::Manifest& manifest) const;
@@ -47,12 +52,15 @@ class Spool {
   struct Entry {
     BlobRow row;
     uint64_t offset = 0;
+    // Whether Stage found it whole in the store.
+    bool sound = false;
   };
 
   absl::Status Append(absl::string_view bytes, const std::string& digest, const Shape& shape);
 
-  absl::Status Write(Transaction& transaction, int64_t scope, const Entry& entry) const;
+  absl::Status Write(BlobWriter& writer, int64_t scope, const Entry& entry) const;
 
+  const keyreel::Store& store_;
   ScratchFile file_;
   absl::flat_hash_map<std::string, Entry> entries_;
   uint64_t decoded_bytes_ = 0;

@@ -10,6 +10,7 @@
 #include "core/platform/status.h"
 #include "server/library/dependencies.h"
 #include "server/library/links.h"
+#include "server/store/blob_bytes.h"
 
 namespace keyreel {
 namespace {
@@ -42,9 +43,8 @@ absl::Status CarryDependencies(const Visit& visit, v1::Manifest& manifest) {
   for (const v1::DependencyManifest& part : manifest.dependencies()) {
     const auto row = added.find(part.reference().digest());
     if (row == added.end()) continue;
-    for (const v1::BlobRef* blob : BlobRefs(part.clip())) {
-      KEYREEL_RETURN_IF_ERROR(CopyBlob(visit.transaction, blob->digest(), row->second.asset.project, kTemporaryScope));
-    }
+    KEYREEL_RETURN_IF_ERROR(CopyBlobs(visit.store, visit.transaction, DigestsOf(BlobRefs(part.clip())),
+                                      row->second.asset.project, kTemporaryScope));
   }
   return absl::OkStatus();
 }
@@ -64,12 +64,7 @@ absl::Status ValidateTemporary(const v1::Destination& destination) {
 }
 
 absl::StatusOr<std::vector<std::string>> MissingTemporaryBlobs(const Visit& visit, const v1::Manifest& manifest) {
-  std::vector<std::string> missing;
-  for (const v1::BlobRef* blob : DistinctBlobRefs(manifest)) {
-    KEYREEL_ASSIGN_OR_RETURN(const bool held, HoldsLease(visit.transaction, blob->digest(), visit.caller.token.user));
-    if (!held) missing.push_back(blob->digest());
-  }
-  return missing;
+  return FindUnleased(visit.transaction, manifest, visit.caller.token.user);
 }
 
 absl::StatusOr<v1::Receipt> PutTemporaryContent(const Visit& visit, const v1::Destination& destination,
@@ -103,6 +98,7 @@ absl::StatusOr<v1::Receipt> PutTemporaryContent(const Visit& visit, const v1::De
   KEYREEL_RETURN_IF_ERROR(SweepTemporaries(visit.transaction, visit.now));
   KEYREEL_ASSIGN_OR_RETURN(const uint64_t bytes, TemporaryBytes(visit.transaction));
   if (bytes > quota && receipt.outcome() != v1::OUTCOME_UNCHANGED) return OverQuota(quota);
+  if (destination.has_live()) visit.traces.live_id = row.id;
   *receipt.mutable_info() = InfoOf(visit, row);
   return receipt;
 }

@@ -25,11 +25,38 @@ ServerSetting Setting(const char* name, const char* kind, const char* help, Pars
           }};
 }
 
-ServerSetting PathSetting(const char* name, const char* kind, const char* help, fs::path ServerConfig::*field) {
+template <typename Field>
+ServerSetting PathSetting(const char* name, const char* kind, const char* help, Field field) {
   return {name, kind, help, [field](const std::string& value, const fs::path& folder, ServerConfig& config) {
-            config.*field = ConfiguredPath(value, folder);
+            *field(config) = ConfiguredPath(value, folder);
             return absl::OkStatus();
           }};
+}
+
+// The store checks these, with errors that quote no secret.
+absl::StatusOr<std::string> AsItIs(const std::string& text) { return text; }
+
+ServerSetting SecretSetting(const char* name, std::string BucketOptions::*field) {
+  ServerSetting setting =
+      Setting(name, "KEY", "", AsItIs, [field](ServerConfig& it) { return &(it.store.bucket.*field); });
+  setting.secret = true;
+  return setting;
+}
+
+// Each takes the first of its variables that is set. Credentials come whole from the configuration, or whole from here.
+void AddAwsVariables(BucketOptions& bucket) {
+  const auto fill = [](std::string& value, std::initializer_list<const char*> variables) {
+    for (const char* variable : variables) {
+      if (value.empty()) value = EnvironmentVariable(variable);
+    }
+  };
+  fill(bucket.endpoint, {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
+  fill(bucket.region, {"AWS_REGION", "AWS_DEFAULT_REGION"});
+  fill(bucket.ca_bundle, {"AWS_CA_BUNDLE"});
+  if (!bucket.access_key.empty() || !bucket.secret_key.empty()) return;
+  fill(bucket.access_key, {"AWS_ACCESS_KEY_ID"});
+  fill(bucket.secret_key, {"AWS_SECRET_ACCESS_KEY"});
+  fill(bucket.session_token, {"AWS_SESSION_TOKEN"});
 }
 
 absl::StatusOr<uint32_t> ParseLimit(absl::string_view text) {
@@ -70,6 +97,11 @@ absl::StatusOr<absl::Duration> ParseTimeout(absl::string_view text) {
   return Invalid(Quoted(text), " is not a time from 1s to 24h.");
 }
 
+absl::StatusOr<absl::Duration> ParseDays(absl::string_view text) {
+  KEYREEL_ASSIGN_OR_RETURN(const uint32_t days, ParseLimit(text));
+  return days * absl::Hours(24);
+}
+
 absl::StatusOr<LogLevel> ParseLevel(absl::string_view text) {
   for (size_t level = 0; level < kLogLevelNames.size(); ++level) {
     if (absl::EqualsIgnoreCase(text, kLogLevelNames[level])) return static_cast<LogLevel>(level);
@@ -91,7 +123,22 @@ absl::Status Apply(absl::string_view name, const std::string& value, const fs::p
 const std::vector<ServerSetting>& ServerSettings() {
   using Config = ServerConfig;
   static const std::vector<ServerSetting> settings = {
-      PathSetting("data", "DIR", "The store's directory, made if it is missing", &Config::data),
+      PathSetting("data", "DIR", "The store's directory, made if it is missing",
+                  [](Config& it) { return &it.store.directory; }),
+      Setting("database", "URL", "postgresql://..., in place of SQLite in that directory", AsItIs,
+              [](Config& it) { return &it.store.postgres.url; }),
+      Setting("database_connections", "N", "The most that calls may use at once (default 16)", ParseLimit,
+              [](Config& it) { return &it.store.postgres.connections; }),
+      Setting("blobs", "URL", "s3://BUCKET/PREFIX, in place of the database", AsItIs,
+              [](Config& it) { return &it.store.bucket.url; }),
+      Setting("s3_endpoint", "URL", "The S3 service (default AWS_ENDPOINT_URL, or else Amazon's)", AsItIs,
+              [](Config& it) { return &it.store.bucket.endpoint; }),
+      Setting("s3_region", "REGION", "Its region (default AWS_REGION, or else us-east-1)", AsItIs,
+              [](Config& it) { return &it.store.bucket.region; }),
+      SecretSetting("s3_access_key", &BucketOptions::access_key),
+      SecretSetting("s3_secret_key", &BucketOptions::secret_key),
+      Setting("keep_packs", "DAYS", "How long unused objects stay in the bucket, for backups (default 30)", ParseDays,
+              [](Config& it) { return &it.library.keep_packs; }),
       Setting("listen", "HOST:PORT", "Where to serve; port 0 picks a free one (default 127.0.0.1:7533)", ParseAddress,
               [](Config& it) { return &it.listen; }),
       Setting("http", "HOST:PORT", "Where to serve HTTP, for the review page and the plugins", ParseHttpAddress,
@@ -101,8 +148,8 @@ const std::vector<ServerSetting>& ServerSettings() {
       Setting("http_origins", "ORIGIN,...", "Other sites whose pages may use it", http::ParseOrigins,
               [](Config& it) { return &it.gateway.origins; }),
       PathSetting("tls_certificate", "FILE", "The server's certificate and then its issuers', in PEM",
-                  &Config::tls_certificate),
-      PathSetting("tls_key", "FILE", "Its private key, in PEM", &Config::tls_key),
+                  [](Config& it) { return &it.tls_certificate; }),
+      PathSetting("tls_key", "FILE", "Its private key, in PEM", [](Config& it) { return &it.tls_key; }),
       Setting("tls_proxy", "", "A proxy in front provides TLS, so serve without it", ParseSwitch,
               [](Config& it) { return &it.tls_proxy; }),
       Setting("preview_quota", "SIZE", "The most that previews and live IDs may take (default 4GiB)", ParseBytes,
@@ -131,6 +178,10 @@ const std::vector<ServerSetting>& ServerSettings() {
               [](Config& it) { return &it.library.limits.watches; }),
       Setting("stall_timeout", "TIME", "How long a transfer may wait for its client (default 2m)", ParseTimeout,
               [](Config& it) { return &it.grpc.stall_timeout; }),
+      Setting("drain_delay", "TIME", "How long it serves on after SIGTERM, reporting unready (default none)",
+              ParseTimeout, [](Config& it) { return &it.drain_delay; }),
+      Setting("drain_time", "TIME", "How long calls then have to finish (default 5s)", ParseTimeout,
+              [](Config& it) { return &it.grpc.drain_time; }),
       Setting("log_level", "LEVEL", "debug, info, warning or error (default info)", ParseLevel,
               [](Config& it) { return &it.log_level; }),
   };
@@ -152,8 +203,9 @@ absl::StatusOr<ServerConfig> LoadServerConfig(fs::path file, const std::map<std:
     }));
   }
   for (const auto& [name, value] : flags) KEYREEL_RETURN_IF_ERROR(About(FlagFor(name), Apply(name, value, {}, config)));
-  if (config.data.empty())
-    return Invalid("no data directory is named. Give --data DIR, or a line for data in the configuration.");
+  AddAwsVariables(config.store.bucket);
+  if (config.store.directory.empty() && config.store.postgres.url.empty())
+    return Invalid("no data directory is named. Give --data DIR or --database URL, or a line in the configuration.");
   if (config.tls_certificate.empty() != config.tls_key.empty())
     return Invalid("TLS needs both --tls-certificate and --tls-key.");
   return config;

@@ -19,12 +19,14 @@ namespace keyreel {
 inline constexpr const char* kConfigName = "server.conf";
 
 struct ServerConfig {
-  std::filesystem::path data;
+  StorePlace store;
   Address listen{.host = "127.0.0.1"};
   std::filesystem::path tls_certificate;
   std::filesystem::path tls_key;
   bool tls_proxy = false;
   LogLevel log_level = LogLevel::kInfo;
+  // How long it goes on serving after a stop signal, while it says that it is unready.
+  absl::Duration drain_delay;
   LibraryOptions library;
   // Without its certificate and key.
   GrpcOptions grpc;
@@ -42,13 +44,15 @@ struct ServerSetting {
   std::string help;
   // A relative path starts at `folder`.
   std::function<absl::Status(const std::string& value, const std::filesystem::path& folder, ServerConfig&)> apply;
+  // It has no flag, as other users can read a command line.
+  bool secret = false;
 };
 
 const std::vector<ServerSetting>& ServerSettings();
 
 std::string FlagFor(const std::string& name);
 
-// `flags` are by setting, and win over the file. `file` may be empty.
+// `flags` are by setting, and win over the file, which wins over the AWS_* variables. `file` may be empty.
 absl::StatusOr<ServerConfig> LoadServerConfig(std::filesystem::path file,
                                               const std::map<std::string, std::string>& flags);
 

@@ -4,78 +4,20 @@
 #include <CLI/CLI.hpp>
 #include <grpc/support/log.h>
 
-#include "core/model/address.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
 #include "core/platform/process.h"
 #include "core/platform/status.h"
-#include "server/grpc/grpc_server.h"
 #include "server/library/backup.h"
 #include "server/library/check.h"
+#include "server/library/store_copy.h"
 #include "server/log/log.h"
-#include "server/program/certificates.h"
 #include "server/program/config.h"
+#include "server/program/serving.h"
 #include "server/program/setup.h"
 
 namespace keyreel {
 namespace {
-
-constexpr absl::Duration kSweepPeriod = absl::Seconds(30);
-
-absl::StatusOr<GrpcOptions> TransportOf(const ServerConfig& config) {
-  GrpcOptions options = config.grpc;
-  if (config.tls_certificate.empty()) return options;
-  KEYREEL_ASSIGN_OR_RETURN(options.certificate, ReadWholeFile(config.tls_certificate));
-  KEYREEL_ASSIGN_OR_RETURN(options.private_key, ReadWholeFile(config.tls_key));
-  KEYREEL_RETURN_IF_ERROR(
-      About(config.tls_certificate.string(), CheckKeyPair({options.certificate, options.private_key})));
-  return options;
-}
-
-http::GatewayOptions GatewayOf(const ServerConfig& config, const GrpcOptions& shared) {
-  http::GatewayOptions options = config.gateway;
-  options.listener = {*config.http, shared.certificate, shared.private_key, shared.stall_timeout};
-  options.max_json_bytes = shared.max_request_bytes;
-  return options;
-}
-
-absl::Status Serve(const ServerConfig& config) {
-  const Address& address = config.listen;
-  const Address& outermost = config.http && IsLoopback(address) ? *config.http : address;
-  const bool reachable = !IsLoopback(outermost) || config.tls_proxy;
-  if (reachable && config.tls_certificate.empty() && !config.tls_proxy) {
-    return Invalid(
-        outermost.host,
-        " can be reached from other machines, so it needs TLS and users. Set both up with keyreel-server setup, ",
-        "or give --tls-certificate and --tls-key, or --tls-proxy if a proxy provides TLS.");
-  }
-  KEYREEL_ASSIGN_OR_RETURN(const GrpcOptions transport, TransportOf(config));
-  HoldStopSignals();
-  KEYREEL_ASSIGN_OR_RETURN(const auto store, Store::Open(config.data));
-  Library library(*store, config.library);
-  if (reachable && !library.gate().has_users()) {
-    return Invalid(
-        "other machines could reach this server, and it has no users. Add the first with keyreel-server token --admin "
-        "NAME.");
-  }
-  std::unique_ptr<http::Gateway> gateway;
-  if (config.http) {
-    KEYREEL_ASSIGN_OR_RETURN(gateway, http::Gateway::Start(library, store->identity(), GatewayOf(config, transport)));
-  }
-  KEYREEL_ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(library, address.host, address.port, transport));
-  Log(LogLevel::kInfo, "serving",
-      {{"data", config.data.string()}, {"store", store->identity()}, {"address", server->address()}});
-  std::cout << "listening on " << server->address() << "\n";
-  if (gateway) std::cout << "http on " << gateway->address() << "\n";
-  std::cout << std::flush;
-  do {
-    if (gateway) gateway->Sweep();
-    if (const absl::Status swept = library.Sweep(); !swept.ok())
-      Log(LogLevel::kError, "sweep", {{"error", swept.message()}});
-  } while (!WaitForStopSignal(kSweepPeriod));
-  Log(LogLevel::kInfo, "stopping");
-  return absl::OkStatus();
-}
 
 absl::Status Print(const absl::StatusOr<std::string>& text) {
   if (text.ok()) std::cout << *text << "\n";
@@ -91,20 +33,43 @@ absl::Status PrintReport(const std::string& path, const absl::StatusOr<CheckRepo
 }
 
 absl::Status PrintToken(const ServerConfig& config, const std::string& admin) {
-  std::error_code ignored;
-  const bool had_store = std::filesystem::exists(Store::DatabaseIn(config.data), ignored);
+  const bool had_store = !absl::IsNotFound(Store::Inspect(config.store).status());
   KEYREEL_RETURN_IF_ERROR(Print(MakeAdminToken(config, admin)));
-  if (!had_store) std::cerr << "note: " << Printable(config.data.string()) << " had no store, so a new one was made.\n";
+  if (!had_store) std::cerr << "note: " << Printable(config.store.name()) << " had no store, so a new one was made.\n";
   return absl::OkStatus();
 }
 
+// A tool's statements may go through a whole store.
+StorePlace Patient(StorePlace place) {
+  place.postgres.patience = absl::InfiniteDuration();
+  return place;
+}
+
 absl::Status Check(const ServerConfig& config) {
-  const std::string data = config.data.string();
-  KEYREEL_ASSIGN_OR_RETURN(const auto store, Store::Inspect(data));
+  const std::string data = config.store.name();
+  KEYREEL_ASSIGN_OR_RETURN(const auto store, Store::Inspect(Patient(config.store)));
   const CheckReport report = CheckStore(*store);
+  KEYREEL_RETURN_IF_ERROR(About("the check did not finish", report.outage));
   KEYREEL_RETURN_IF_ERROR(PrintReport(data, report));
   if (report.faults.empty()) return absl::OkStatus();
   return absl::DataLossError(data + " is damaged. Upload the content of each damaged blob again, or restore a backup.");
+}
+
+absl::Status Copy(const ServerConfig& config, const StorePlace& given) {
+  if (given.directory.empty() == given.postgres.url.empty()) return Invalid("give one of --to-data and --to-database.");
+  StorePlace to = given;
+  to.bucket = config.store.bucket;
+  to.bucket.url = given.bucket.url;
+  const auto say = [](const std::string& line) { std::cerr << line << "\n"; };
+  return PrintReport("The copy", CopyStore(Patient(config.store), Patient(to), say));
+}
+
+absl::Status Renew(const ServerConfig& config) {
+  // Opening it would make one that is missing. One from an older release is upgraded.
+  if (const absl::Status found = Store::Inspect(config.store).status(); absl::IsNotFound(found)) return found;
+  KEYREEL_ASSIGN_OR_RETURN(const auto store, Store::Open(config.store));
+  KEYREEL_RETURN_IF_ERROR(store->RenewIdentity());
+  return Print(absl::StrCat("The store's identity is now ", store->identity(), "."));
 }
 
 int Main(int argc, char** argv) {
@@ -114,7 +79,9 @@ int Main(int argc, char** argv) {
       "  keyreel-server --data ~/keyreel-data --http 127.0.0.1:7534\n"
       "  keyreel-server setup --data /srv/keyreel --host anim.example --http 0.0.0.0:7534\n"
       "  keyreel-server backup --data ~/keyreel-data --to monday.backup\n"
-      "  keyreel-server check --data ~/keyreel-data");
+      "  keyreel-server check --data ~/keyreel-data\n"
+      "  keyreel-server --database postgresql://keyreel@db/keyreel --blobs s3://studio/keyreel\n"
+      "  keyreel-server copy --data ~/keyreel-data --to-database postgresql://keyreel@db/keyreel");
   app.set_version_flag("--version", KEYREEL_VERSION);
   app.require_subcommand(0, 1);
   std::string file;
@@ -122,6 +89,7 @@ int Main(int argc, char** argv) {
   app.add_option("--config", file, "Lines of NAME = VALUE for these flags (default DIR/server.conf)")
       ->type_name("FILE");
   for (const ServerSetting& setting : ServerSettings()) {
+    if (setting.secret) continue;
     const auto set = [&](const std::string& value) { flags[setting.name] = value; };
     if (setting.kind.empty()) {
       app.add_flag_callback(
@@ -141,7 +109,7 @@ int Main(int argc, char** argv) {
                                   return Print(SetUpForNetwork(config, flags.contains("listen"), hosts, admin));
                                 });
   setup->add_option("--host", hosts, "Each name or IP address that clients will use")->type_name("HOST")->required();
-  CLI::App* token = add_command("token", "Print a new token for an admin, while the server is stopped",
+  CLI::App* token = add_command("token", "Print a new token for an admin; with SQLite, stop the server first",
                                 [&](const ServerConfig& config) { return PrintToken(config, admin); });
   for (CLI::App* command : {setup, token})
     command->add_option("--admin", admin, "The admin's name")->type_name("NAME")->capture_default_str();
@@ -150,17 +118,24 @@ int Main(int argc, char** argv) {
   Damage damage = Damage::kRefuse;
   CLI::App* back_up = add_command(
       "backup", "Copy a store, running or not, to a new file, and verify that",
-      [&](const ServerConfig& config) { return PrintReport(backup, BackUpStore(config.data, backup, damage)); });
+      [&](const ServerConfig& config) { return PrintReport(backup, BackUpStore(config.store, backup, damage)); });
   back_up->add_option("--to", backup, "The backup")->type_name("FILE")->required();
   CLI::App* restore = add_command("restore", "Make a store from a backup, in a directory that has none",
                                   [&](const ServerConfig& config) {
-                                    return PrintReport(config.data.string(), RestoreStore(backup, config.data, damage));
+                                    return PrintReport(config.store.name(), RestoreStore(backup, config.store, damage));
                                   });
   restore->add_option("--from", backup, "The backup")->type_name("FILE")->required();
   for (CLI::App* command : {back_up, restore}) {
     command->add_flag_callback(
         "--allow-damage", [&] { damage = Damage::kAllow; }, "Keep a copy that has faults, and list them");
   }
+  StorePlace target;
+  CLI::App* copy = add_command("copy", "Copy a store to another database or bucket, resumably, and verify that",
+                               [&](const ServerConfig& config) { return Copy(config, target); });
+  copy->add_option("--to-data", target.directory, "For SQLite")->type_name("DIR");
+  copy->add_option("--to-database", target.postgres.url, "For PostgreSQL")->type_name("URL");
+  copy->add_option("--to-blobs", target.bucket.url, "Without it, blobs go in that database")->type_name("URL");
+  add_command("renew", "Give a store that was restored by other means a new identity", Renew);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -32,10 +32,23 @@ absl::StatusOr<std::string> AdminToken(const Visit& visit, const std::string& na
   return created.secret();
 }
 
+std::string StoreLines(const StorePlace& store) {
+  std::string lines;
+  const auto add = [&](const char* name, const std::string& value) {
+    if (!value.empty()) absl::StrAppend(&lines, "\n", name, " = ", value);
+  };
+  add("database", store.postgres.url);
+  add("blobs", store.bucket.url);
+  if (store.bucket.url.empty()) return lines;
+  add("s3_endpoint", store.bucket.endpoint);
+  add("s3_region", store.bucket.region);
+  return lines;
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> MakeAdminToken(const ServerConfig& config, const std::string& admin) {
-  KEYREEL_ASSIGN_OR_RETURN(const auto store, Store::Open(config.data));
+  KEYREEL_ASSIGN_OR_RETURN(const auto store, Store::Open(config.store));
   return Library(*store, {}).Write(Caller::Operator("keyreel-server"), [&](const Visit& visit) {
     return AdminToken(visit, admin);
   });
@@ -43,7 +56,9 @@ absl::StatusOr<std::string> MakeAdminToken(const ServerConfig& config, const std
 
 absl::StatusOr<std::string> SetUpForNetwork(const ServerConfig& config, bool listen_given,
                                             const std::vector<std::string>& hosts, const std::string& admin) {
-  const fs::path file = config.data / kConfigName;
+  const fs::path& data = config.store.directory;
+  if (data.empty()) return Invalid("the certificate and configuration need a directory. Give --data DIR too.");
+  const fs::path file = data / kConfigName;
   if (std::error_code ignored; fs::exists(file, ignored)) {
     return absl::AlreadyExistsError(file.string() +
                                     " exists. Edit it, or remove it to set up again with a new certificate.");
@@ -58,14 +73,15 @@ absl::StatusOr<std::string> SetUpForNetwork(const ServerConfig& config, bool lis
   names.insert(names.end(), {"localhost", "127.0.0.1"});
   KEYREEL_ASSIGN_OR_RETURN(const KeyPair pair, MakeKeyPair(names));
   KEYREEL_ASSIGN_OR_RETURN(const std::string token, MakeAdminToken(config, admin));
-  const fs::path certificate = config.data / "tls" / "certificate.pem";
-  KEYREEL_RETURN_IF_ERROR(WritePrivateFile(config.data / "tls" / "key.pem", pair.private_key));
+  const fs::path certificate = data / "tls" / "certificate.pem";
+  KEYREEL_RETURN_IF_ERROR(WritePrivateFile(data / "tls" / "key.pem", pair.private_key));
   KEYREEL_RETURN_IF_ERROR(WritePrivateFile(certificate, pair.certificate));
   KEYREEL_RETURN_IF_ERROR(WritePrivateFile(
-      file, absl::StrCat("# Any flag of keyreel-server can be a line here.\nlisten = ",
-                         listen_given ? config.listen.host : "0.0.0.0", ":", config.listen.port, gateway,
-                         "\ntls_certificate = tls/certificate.pem\ntls_key = tls/key.pem\n")));
-  return absl::StrCat("Start the server:\n  keyreel-server --data ", Printable(config.data.string()),
+      file,
+      absl::StrCat("# Any flag of keyreel-server can be a line here.\nlisten = ",
+                   listen_given ? config.listen.host : "0.0.0.0", ":", config.listen.port, gateway,
+                   StoreLines(config.store), "\ntls_certificate = tls/certificate.pem\ntls_key = tls/key.pem\n")));
+  return absl::StrCat("Start the server:\n  keyreel-server --data ", Printable(data.string()),
                       "\nGive everyone a copy of ", Printable(certificate.string()),
                       ", which is no secret, and sign in:\n  keyreel login ", address,
                       " --certificate certificate.pem\nThe token of ", Printable(admin),

@@ -1,9 +1,15 @@
-file(GLOB migration_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/migrations/sqlite/*.sql")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migration_files})
-set(MIGRATIONS "")
-foreach(file ${migration_files})
-  file(READ "${file}" sql)
-  string(APPEND MIGRATIONS "R\"migration(${sql})migration\",\n")
+find_package(CURL 7.87 REQUIRED)
+find_package(PostgreSQL 14 REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
+
+foreach(database sqlite postgresql)
+  file(GLOB migration_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/migrations/${database}/*.sql")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migration_files})
+  set(${database}_migrations "")
+  foreach(file ${migration_files})
+    file(READ "${file}" sql)
+    string(APPEND ${database}_migrations "R\"migration(${sql})migration\",\n")
+  endforeach()
 endforeach()
 configure_file(migrations.cc.in migrations.cc @ONLY)
 
@@ -11,4 +17,4 @@ file(GLOB sources CONFIGURE_DEPENDS *.cc)
 keyreel_library(store
   SOURCES ${sources} "${CMAKE_CURRENT_BINARY_DIR}/migrations.cc"
   PUBLIC keyreel_model keyreel_platform absl::synchronization
-  PRIVATE SQLite::SQLite3 utf8proc::utf8proc)
+  PRIVATE CURL::libcurl PostgreSQL::PostgreSQL pugixml::pugixml SQLite::SQLite3 utf8proc::utf8proc)

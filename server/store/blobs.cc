@@ -1,45 +1,68 @@
 #include "server/store/blobs.h"
 
+#include <set>
+
 #include "core/model/sha256.h"
 #include "core/platform/status.h"
+#include "server/store/pack_rows.h"
 
 namespace keyreel {
 namespace {
+
+constexpr absl::string_view kColumns =
+    "scope, digest, hash, size, kind, decoded_bytes, width, skin_joints, pack, pack_offset";
 
 BlobRow ToBlob(Row& row) {
   return {row.Integer(0),
           row.Take(1),
           row.Take(2),
           row.Integer<uint64_t>(3),
-          {row.Integer<Shape::Kind>(4), row.Integer<uint64_t>(5), row.Integer<uint32_t>(6), row.Integer<uint32_t>(7)}};
+          {row.Integer<Shape::Kind>(4), row.Integer<uint64_t>(5), row.Integer<uint32_t>(6), row.Integer<uint32_t>(7)},
+          row.Take(8),
+          row.Integer<uint64_t>(9)};
 }
 
 absl::StatusOr<std::vector<BlobRow>> SelectBlobs(Transaction& transaction, absl::string_view condition,
-                                                 std::initializer_list<Parameter> parameters) {
-  constexpr absl::string_view kSelect =
-      "SELECT scope, digest, hash, size, kind, decoded_bytes, width, skin_joints FROM blobs WHERE ";
-  KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(absl::StrCat(kSelect, condition), parameters));
+                                                 Parameters parameters) {
+  KEYREEL_ASSIGN_OR_RETURN(
+      Rows rows, transaction.Query(absl::StrCat("SELECT ", kColumns, " FROM blobs WHERE ", condition), parameters));
   std::vector<BlobRow> blobs;
   for (Row& row : rows) blobs.push_back(ToBlob(row));
   return blobs;
 }
 
-}  // namespace
-
-absl::StatusOr<std::optional<BlobRow>> FindBlob(Transaction& transaction, int64_t scope, const std::string& digest) {
-  std::string unread;
-  return FindBlob(transaction, scope, digest, 0, unread);
+absl::Status UsePacks(Transaction& transaction, const std::set<std::string>& packs) {
+  for (const std::string& pack : packs) {
+    if (!pack.empty()) KEYREEL_RETURN_IF_ERROR(UsePack(transaction, pack));
+  }
+  return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<BlobRow>> FindBlob(Transaction& transaction, int64_t scope, const std::string& digest,
-                                                uint64_t most_bytes, std::string& bytes) {
-  KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(R"(
-    SELECT scope, digest, hash, size, kind, decoded_bytes, width, skin_joints, CASE WHEN size <= ?3 THEN data END
-    FROM blobs WHERE scope = ?1 AND digest = ?2)",
-                                                        {scope, Bytes{digest}, most_bytes}));
-  if (rows.empty()) return std::nullopt;
-  bytes = rows[0].Take(8);
-  return ToBlob(rows[0]);
+}  // namespace
+
+DigestList DigestsOf(const std::vector<const v1::BlobRef*>& refs) {
+  DigestList digests;
+  digests.reserve(refs.size());
+  for (const v1::BlobRef* ref : refs) digests.emplace_back(ref->digest());
+  return digests;
+}
+
+absl::StatusOr<std::vector<std::optional<LoadedBlob>>> FindBlobs(Transaction& transaction, int64_t scope,
+                                                                 const DigestList& digests, uint64_t most_bytes) {
+  static const std::string sql = absl::StrCat(
+      "SELECT ", kColumns, ", CASE WHEN size <= ?3 THEN data END FROM blobs WHERE scope = ?1 AND digest = ?2");
+  ParameterSets sets;
+  for (const absl::string_view digest : digests) sets.push_back({scope, Bytes{digest}, most_bytes / digests.size()});
+  KEYREEL_ASSIGN_OR_RETURN(std::vector<Rows> found, transaction.QueryEach(sql, sets));
+  std::vector<std::optional<LoadedBlob>> blobs(digests.size());
+  for (size_t index = 0; index < found.size(); ++index) {
+    for (Row& row : found[index]) blobs[index] = {ToBlob(row), row.Take(10)};
+  }
+  return blobs;
+}
+
+absl::StatusOr<std::optional<BlobRow>> FindBlob(Transaction& transaction, int64_t scope, const std::string& digest) {
+  return First(SelectBlobs(transaction, "scope = ?1 AND digest = ?2", {scope, Bytes{digest}}));
 }
 
 absl::StatusOr<std::vector<BlobRow>> ListLeasedBlobs(Transaction& transaction, const std::string& temporary) {
@@ -52,51 +75,60 @@ absl::StatusOr<std::vector<BlobRow>> ListBlobs(Transaction& transaction, const B
                      {after.scope, Bytes{after.digest}, limit});
 }
 
-absl::StatusOr<std::string> ReadBlob(Transaction& transaction, const BlobRow& blob) {
-  KEYREEL_ASSIGN_OR_RETURN(Rows rows,
-                           transaction.Query("SELECT data FROM blobs WHERE scope = ?1 AND digest = ?2 AND hash = ?3",
-                                             {blob.scope, Bytes{blob.digest}, Bytes{blob.hash}}));
-  if (rows.empty()) return absl::UnavailableError("the content changed while it was being read. Try again.");
-  std::string bytes = rows[0].Take(0);
-  if (Sha256::Of(bytes) != blob.hash) {
-    return absl::DataLossError(
-        absl::StrCat("the store is damaged: blob ", Hex(blob.digest),
-                     " does not match its hash. Upload the same content again, or restore a backup."));
+absl::StatusOr<std::vector<BlobRow>> ListPackedBlobs(Transaction& transaction, const std::string& pack) {
+  return SelectBlobs(transaction, "pack = ?1 ORDER BY pack_offset", {Bytes{pack}});
+}
+
+absl::StatusOr<bool> HasLooseBlobs(Transaction& transaction, uint64_t size) {
+  KEYREEL_ASSIGN_OR_RETURN(
+      const auto blobs,
+      SelectBlobs(transaction, "scope > ?1 AND pack IS NULL AND size > ?2 LIMIT 1", {kTemporaryScope, size}));
+  return !blobs.empty();
+}
+
+absl::Status AddBlobs(Transaction& transaction, const std::vector<LoadedBlob>& blobs) {
+  std::set<std::string> packs;
+  ParameterSets sets;
+  for (const auto& [row, bytes] : blobs) {
+    packs.insert(row.pack);
+    sets.push_back({row.scope, Bytes{row.digest}, Bytes{row.hash}, row.size, row.shape.kind, row.shape.decoded_bytes,
+                    row.shape.width, row.shape.skin_joints, Bytes{row.pack}, row.pack_offset,
+                    Bytes{row.pack.empty() ? absl::string_view(bytes) : ""}});
   }
-  return bytes;
+  KEYREEL_RETURN_IF_ERROR(UsePacks(transaction, packs));
+  return transaction.RunEach(absl::StrCat("INSERT INTO blobs (", kColumns,
+                                          ", data) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, nullif(?9, x''), ?10, ?11)"),
+                             sets);
 }
 
-absl::StatusOr<bool> IsDamaged(Transaction& transaction, const BlobRow& blob) {
-  absl::Status read = ReadBlob(transaction, blob).status();
-  if (read.ok() || absl::IsDataLoss(read)) return !read.ok();
-  return read;
-}
-
-absl::Status AddBlob(Transaction& transaction, const BlobRow& blob, absl::string_view bytes) {
-  return transaction.Run(R"(
-    INSERT INTO blobs (scope, digest, hash, size, kind, decoded_bytes, width, skin_joints, data)
-    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9))",
-                         {blob.scope, Bytes{blob.digest}, Bytes{blob.hash}, blob.size, blob.shape.kind,
-                          blob.shape.decoded_bytes, blob.shape.width, blob.shape.skin_joints, Bytes{bytes}});
+absl::Status MoveBlobs(Transaction& transaction, const std::vector<BlobRow>& blobs) {
+  std::set<std::string> packs;
+  ParameterSets sets;
+  for (const BlobRow& blob : blobs) {
+    packs.insert(blob.pack);
+    sets.push_back({blob.scope, Bytes{blob.digest}, Bytes{blob.hash}, Bytes{blob.pack}, blob.pack_offset});
+  }
+  KEYREEL_RETURN_IF_ERROR(UsePacks(transaction, packs));
+  return transaction.RunEach(
+      "UPDATE blobs SET pack = ?4, pack_offset = ?5, data = x'' WHERE scope = ?1 AND digest = ?2 AND hash = ?3", sets);
 }
 
 absl::Status RemoveBlob(Transaction& transaction, const BlobRow& blob) {
   return transaction.Run("DELETE FROM blobs WHERE scope = ?1 AND digest = ?2", {blob.scope, Bytes{blob.digest}});
 }
 
-absl::Status CopyBlob(Transaction& transaction, const std::string& digest, int64_t from, int64_t to) {
-  KEYREEL_ASSIGN_OR_RETURN(const std::optional<BlobRow> there, FindBlob(transaction, to, digest));
-  if (there) return absl::OkStatus();
-  KEYREEL_ASSIGN_OR_RETURN(std::optional<BlobRow> blob, FindBlob(transaction, from, digest));
-  if (!blob) return MissingBlob(digest);
-  KEYREEL_ASSIGN_OR_RETURN(const std::string bytes, ReadBlob(transaction, *blob));
-  blob->scope = to;
-  return AddBlob(transaction, *blob, bytes);
+absl::Status RemoveScope(Transaction& transaction, int64_t scope) {
+  return transaction.Run("DELETE FROM blobs WHERE scope = ?1", {scope});
 }
 
 absl::Status MissingBlob(const std::string& digest) {
   return absl::DataLossError(
       absl::StrCat("the store is damaged: blob ", Hex(digest), " is missing. Restore it from a backup."));
+}
+
+absl::Status DamagedBlob(const BlobRow& blob, absl::string_view cause) {
+  return absl::DataLossError(absl::StrCat("the store is damaged: blob ", Hex(blob.digest), " ", cause,
+                                          ". Upload the same content again, or restore a backup."));
 }
 
 }  // namespace keyreel

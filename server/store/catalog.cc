@@ -25,7 +25,7 @@ AssetRow ToAsset(Row& row, size_t trashed_column) {
 }
 
 absl::StatusOr<std::vector<VersionRow>> SelectVersions(Transaction& transaction, absl::string_view condition,
-                                                       std::initializer_list<Parameter> parameters) {
+                                                       Parameters parameters) {
   constexpr absl::string_view kSelect = R"(
     SELECT a.id, a.project, a.name, a.type, a.head, v.version, v.digest, v.likeness, v.skeleton_asset,
            v.skeleton_version, v.mesh_asset, v.mesh_version, v.duration, v.create_time, v.provenance, v.extent,
@@ -107,7 +107,7 @@ absl::StatusOr<std::vector<VersionRow>> ListHeads(Transaction& transaction, cons
   return SelectVersions(
       transaction, R"(
     a.name_key >= ?1 AND a.name_key < ?2 AND NOT (a.name_key > ?3 AND a.name_key < ?4) AND ?5 IN (0, a.type)
-    AND (?7 = 0 OR a.project IN (SELECT project FROM roles WHERE user = ?7)) AND (?8 OR NOT a.developer)
+    AND (?7 = 0 OR a.project IN (SELECT project FROM roles WHERE "user" = ?7)) AND (?8 <> 0 OR a.developer = 0)
     AND v.version = a.head ORDER BY a.name_key LIMIT ?6)",
       {Bytes{first}, Bytes{key.empty() ? "\xff" : key + "0"}, Bytes{key}, Bytes{key.empty() ? key : key + "/"},
        filter.type, filter.limit, filter.reader, filter.developers});

@@ -26,7 +26,10 @@ absl::StatusOr<std::vector<Pin>> TakeUnmarked(Transaction& transaction, int64_t 
   KEYREEL_ASSIGN_OR_RETURN(const Rows own, transaction.Query("SELECT 1 FROM collection WHERE id = ?1", {collection}));
   if (own.empty()) return absl::AbortedError("another collection of garbage has taken over. Let that one finish.");
   return ToPins(transaction.Query(
-      "DELETE FROM unmarked WHERE rowid IN (SELECT rowid FROM unmarked LIMIT ?1) RETURNING asset, version", {limit}));
+      R"(
+    DELETE FROM unmarked WHERE (asset, version) IN (SELECT asset, version FROM unmarked LIMIT ?1)
+    RETURNING asset, version)",
+      {limit}));
 }
 
 absl::Status EndCollection(Transaction& transaction, int64_t collection) {

@@ -11,8 +11,8 @@ namespace keyreel {
 // Takes over from any other, and gives a number for the calls below.
 absl::StatusOr<int64_t> BeginCollection(Transaction& transaction);
 
-// Removes and gives up to `limit` versions that may have got blobs since then. They may have been purged too.
-// ABORTED if another collection has taken over.
+// Removes and gives some versions that may have got blobs since then: under `limit` only if that was all. They may have
+// been purged too. ABORTED if another collection has taken over.
 absl::StatusOr<std::vector<Pin>> TakeUnmarked(Transaction& transaction, int64_t collection, int limit);
 
 absl::Status EndCollection(Transaction& transaction, int64_t collection);

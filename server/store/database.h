@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -14,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 
 namespace keyreel {
 
@@ -33,6 +33,9 @@ struct Parameter {
 
   std::variant<int64_t, double, absl::string_view, Bytes> value;
 };
+
+using Parameters = absl::Span<const Parameter>;
+using ParameterSets = std::vector<std::vector<Parameter>>;
 
 // A column that is NULL, or of another type, reads as zero or empty.
 class Row {
@@ -66,30 +69,47 @@ absl::StatusOr<std::optional<T>> First(absl::StatusOr<std::vector<T>> rows) {
   return rows->empty() ? std::nullopt : std::optional(std::move(rows->front()));
 }
 
+// The first column of each row.
+inline absl::StatusOr<std::vector<std::string>> FirstTexts(absl::StatusOr<Rows> rows) {
+  if (!rows.ok()) return rows.status();
+  std::vector<std::string> texts;
+  for (Row& row : *rows) texts.push_back(row.Take(0));
+  return texts;
+}
+
 inline absl::Status DiskFull() {
   return absl::ResourceExhaustedError("the server's disk is full, so nothing was stored. Free some space there.");
 }
 
+enum class Dialect { kSqlite, kPostgres };
+
+// A statement is written once, in what both databases read once postgres_sql.h has rewritten it. Its parameters have
+// the same types each time. A bool is a number, so compare it with 0.
 class Transaction {
  public:
   virtual ~Transaction() = default;
 
-  // Runs one statement. `sql` is prepared once and kept, so it must never be built from users' text.
-  // A full disk is RESOURCE_EXHAUSTED, and damage is DATA_LOSS.
-  virtual absl::StatusOr<Rows> Query(absl::string_view sql, std::initializer_list<Parameter> parameters) = 0;
+  virtual Dialect dialect() const = 0;
 
-  absl::Status Run(absl::string_view sql, std::initializer_list<Parameter> parameters) {
-    return Query(sql, parameters).status();
-  }
+  // Runs one statement. `sql` is prepared once and kept, so it must never be built from users' text.
+  // A full disk is RESOURCE_EXHAUSTED, damage is DATA_LOSS, and a database that is away is UNAVAILABLE.
+  virtual absl::StatusOr<Rows> Query(absl::string_view sql, Parameters parameters) = 0;
+
+  // Runs it for each set, in order. Across a network, that takes one round trip.
+  virtual absl::StatusOr<std::vector<Rows>> QueryEach(absl::string_view sql, const ParameterSets& sets) = 0;
+
+  absl::Status Run(absl::string_view sql, Parameters parameters) { return Query(sql, parameters).status(); }
+  absl::Status RunEach(absl::string_view sql, const ParameterSets& sets) { return QueryEach(sql, sets).status(); }
 };
 
-// Safe to use from many threads. No transaction may wait for a network.
+// Safe to use from many threads. No transaction may wait for a client.
 class Database {
  public:
   enum class Access {
     // Sees one moment, and waits for nobody.
     kRead,
-    // Runs alone, and is on disk when it returns. Nothing of it stays if `work` fails.
+    // Runs alone, across all servers, and is on disk when it returns. Nothing of it stays if `work` fails. If the
+    // database goes away, it may have happened in spite of the error.
     kWrite,
     // A write that is always undone.
     kRehearse,

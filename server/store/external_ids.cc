@@ -9,7 +9,7 @@ namespace keyreel {
 namespace {
 
 absl::StatusOr<std::vector<ExternalIdRow>> SelectExternalIds(Transaction& transaction, absl::string_view condition,
-                                                             std::initializer_list<Parameter> parameters) {
+                                                             Parameters parameters) {
   constexpr absl::string_view kSelect = R"(
     SELECT e.asset, e.version, e.system, e.value, e.user, e.time, a.name, v.digest
     FROM assets a CROSS JOIN external_ids e ON e.asset = a.id
@@ -43,7 +43,7 @@ absl::StatusOr<std::vector<ExternalIdRow>> ListExternalIdRows(Transaction& trans
   return SelectExternalIds(transaction, R"(
     a.name_key >= ?1 AND a.name_key < ?2 AND NOT (a.name_key > ?3 AND a.name_key < ?4)
     AND (a.name_key <> ?5 OR (e.version, e.system) >= (?6, ?7)) AND (length(?8) = 0 OR e.system = ?8)
-    AND (?9 = 0 OR a.project IN (SELECT project FROM roles WHERE user = ?9))
+    AND (?9 = 0 OR a.project IN (SELECT project FROM roles WHERE "user" = ?9))
     ORDER BY a.name_key, e.version, e.system LIMIT ?10)",
                            {Bytes{std::max(key, start)}, Bytes{key.empty() ? "\xff" : key + "0"}, Bytes{key},
                             Bytes{key.empty() ? key : key + "/"}, Bytes{start}, from.version, from.system, system,
@@ -56,7 +56,9 @@ absl::Status PutExternalId(Transaction& transaction, const ExternalIdRow& row) {
                            {row.subject.asset, row.subject.version, row.system});
   }
   return transaction.Run(
-      "REPLACE INTO external_ids (asset, version, system, value, user, time) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+      R"(
+    INSERT INTO external_ids (asset, version, system, value, "user", time) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+    ON CONFLICT (asset, version, system) DO UPDATE SET value = ?4, "user" = ?5, time = ?6)",
       {row.subject.asset, row.subject.version, row.system, row.value, row.user, row.time});
 }
 

@@ -7,14 +7,14 @@ namespace keyreel {
 absl::Status AddJournalRow(Transaction& transaction, const JournalRow& row) {
   return transaction.Run(
       R"(
-    INSERT INTO journal (time, user, action, project, asset, version, name, detail)
+    INSERT INTO journal (time, "user", action, project, asset, version, name, detail)
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))",
       {row.time, row.user, row.action, row.project, row.subject.asset, row.subject.version, row.name, row.detail});
 }
 
 absl::StatusOr<std::vector<JournalRow>> ListJournalRows(Transaction& transaction, int64_t after, int limit) {
   KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(R"(
-    SELECT id, time, user, action, project, asset, version, name, detail FROM journal
+    SELECT id, time, "user", action, project, asset, version, name, detail FROM journal
     WHERE id > ?1 ORDER BY id LIMIT ?2)",
                                                         {after, limit}));
   std::vector<JournalRow> entries;

@@ -8,7 +8,7 @@ namespace keyreel {
 namespace {
 
 absl::StatusOr<std::vector<LabelRow>> SelectMoves(Transaction& transaction, absl::string_view rest,
-                                                  std::initializer_list<Parameter> parameters) {
+                                                  Parameters parameters) {
   constexpr absl::string_view kSelect =
       "SELECT m.id, m.asset, m.name, m.version, m.previous_version, m.user, m.time FROM label_moves m ";
   KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(absl::StrCat(kSelect, rest), parameters));
@@ -41,7 +41,7 @@ absl::StatusOr<std::vector<LabelRow>> ListLabelHistory(Transaction& transaction,
 absl::Status MoveLabel(Transaction& transaction, LabelRow& move) {
   const std::string key = NameKey(move.name);
   KEYREEL_ASSIGN_OR_RETURN(const Rows rows, transaction.Query(R"(
-    INSERT INTO label_moves (asset, name, name_key, version, previous_version, user, time)
+    INSERT INTO label_moves (asset, name, name_key, version, previous_version, "user", time)
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING id)",
                                                               {move.asset, move.name, Bytes{key}, move.version,
                                                                move.previous_version, move.user, move.time}));
@@ -49,7 +49,8 @@ absl::Status MoveLabel(Transaction& transaction, LabelRow& move) {
   KEYREEL_RETURN_IF_ERROR(
       move.version == 0
           ? transaction.Run("DELETE FROM labels WHERE asset = ?1 AND name_key = ?2", {move.asset, Bytes{key}})
-          : transaction.Run("REPLACE INTO labels (asset, name_key, move) VALUES (?1, ?2, ?3)",
+          : transaction.Run("INSERT INTO labels (asset, name_key, move) VALUES (?1, ?2, ?3) "
+                            "ON CONFLICT (asset, name_key) DO UPDATE SET move = ?3",
                             {move.asset, Bytes{key}, move.id}));
   return IndexAsset(transaction, move.asset);
 }

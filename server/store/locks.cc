@@ -7,7 +7,7 @@ namespace keyreel {
 namespace {
 
 absl::StatusOr<std::vector<LockRow>> SelectLocks(Transaction& transaction, absl::string_view rest,
-                                                 std::initializer_list<Parameter> parameters) {
+                                                 Parameters parameters) {
   constexpr absl::string_view kSelect = "SELECT asset, owner, message, create_time, expire_time FROM locks ";
   KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(absl::StrCat(kSelect, rest), parameters));
   std::vector<LockRow> locks;
@@ -27,14 +27,16 @@ absl::StatusOr<std::vector<LockRow>> ListLockRows(Transaction& transaction, cons
     CROSS JOIN assets a ON a.id = asset
     WHERE expire_time > ?1 AND a.name_key >= ?2 AND a.name_key < x'ff'
     AND (?3 = x'' OR a.name_key = ?3 OR substr(a.name_key, 1, length(?4)) = ?4)
-    AND (?5 = 0 OR a.project IN (SELECT project FROM roles WHERE user = ?5)) ORDER BY a.name_key LIMIT ?6)",
+    AND (?5 = 0 OR a.project IN (SELECT project FROM roles WHERE "user" = ?5)) ORDER BY a.name_key LIMIT ?6)",
                      {now, Bytes{NameKey(filter.from)}, Bytes{NameKey(filter.folder)},
                       Bytes{NameKey(filter.folder) + "/"}, filter.reader, filter.limit});
 }
 
 absl::Status PutLock(Transaction& transaction, const LockRow& lock) {
   return transaction.Run(
-      "REPLACE INTO locks (asset, owner, message, create_time, expire_time) VALUES (?1, ?2, ?3, ?4, ?5)",
+      R"(
+    INSERT INTO locks (asset, owner, message, create_time, expire_time) VALUES (?1, ?2, ?3, ?4, ?5)
+    ON CONFLICT (asset) DO UPDATE SET owner = ?2, message = ?3, create_time = ?4, expire_time = ?5)",
       {lock.asset, lock.owner, lock.message, lock.create_time, lock.expire_time});
 }
 

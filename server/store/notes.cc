@@ -21,7 +21,9 @@ absl::StatusOr<v1::Notes> GetNotes(Transaction& transaction, int64_t asset) {
 }
 
 absl::Status PutNotes(Transaction& transaction, int64_t asset, const v1::Notes& notes) {
-  KEYREEL_RETURN_IF_ERROR(transaction.Run("REPLACE INTO notes (asset, tags, description) VALUES (?1, ?2, ?3)",
+  KEYREEL_RETURN_IF_ERROR(transaction.Run(R"(
+    INSERT INTO notes (asset, tags, description) VALUES (?1, ?2, ?3)
+    ON CONFLICT (asset) DO UPDATE SET tags = ?2, description = ?3)",
                                           {asset, absl::StrJoin(notes.tags(), ","), notes.description()}));
   return IndexAsset(transaction, asset);
 }

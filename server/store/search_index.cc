@@ -20,8 +20,39 @@ namespace {
 
 // Of an asset's distinct event names, together.
 constexpr size_t kEventBytes = 8192;
+// Of all its words' terms. PostgreSQL takes a megabyte, which only text that is made for it comes near.
+constexpr size_t kWordTermBytes = 800000;
 // What one call of FindMatches may pass over.
 constexpr size_t kMostMisses = 500;
+
+// What differs between FTS5 and PostgreSQL's text search.
+struct SearchSql {
+  const char* quote;
+  const char* either;
+  const char* both;
+  const char* put;
+  const char* find;
+};
+
+const SearchSql& SqlFor(const Transaction& transaction) {
+  static constexpr SearchSql kSqlite{"\"", " OR ", " AND ", R"(
+    REPLACE INTO search (rowid, duration, terms) SELECT ?1, ?2, ?3
+    WHERE NOT EXISTS (SELECT 1 FROM search WHERE rowid = ?1 AND duration = ?2 AND terms = ?3))",
+                                     R"(
+    SELECT a.id, a.name_key < x'ff' AND (NOT ?3 OR search.duration BETWEEN ?4 AND ?5)
+    FROM search CROSS JOIN assets a ON a.id = search.rowid
+    WHERE search MATCH ?1 AND search.rowid <= ?2 ORDER BY search.rowid DESC LIMIT ?6)"};
+  static constexpr SearchSql kPostgres{"'", " | ", " & ", R"(
+    INSERT INTO search (asset, duration, terms)
+    VALUES (?1, ?2, array_to_tsvector(string_to_array(convert_from(?3, 'UTF8'), ' ')))
+    ON CONFLICT (asset) DO UPDATE SET duration = excluded.duration, terms = excluded.terms
+    WHERE search.duration <> excluded.duration OR search.terms <> excluded.terms)",
+                                       R"(
+    SELECT s.asset, (SELECT name_key < x'ff' FROM assets WHERE id = s.asset) AND (?3 = 0 OR s.duration BETWEEN ?4 AND ?5)
+    FROM search s WHERE s.terms @@ CAST(convert_from(?1, 'UTF8') AS tsquery) AND s.asset <= ?2
+    ORDER BY s.asset DESC LIMIT ?6)"};
+  return transaction.dialect() == Dialect::kSqlite ? kSqlite : kPostgres;
+}
 
 // The first letter of a term says what the rest is.
 enum class Facet : char {
@@ -75,10 +106,14 @@ std::vector<std::string> WordTerms(const std::string& name, const v1::Notes& not
   }
   AddEventWords(manifest, other);
   std::vector<std::string> terms;
-  terms.reserve(main.size() + other.size());
-  for (const std::string& word : main) terms.push_back(Term(Facet::kMainWord, word));
+  size_t bytes = 0;
+  const auto add = [&](Facet facet, const std::string& word) {
+    bytes += word.size() + 1;
+    if (bytes <= kWordTermBytes) terms.push_back(Term(facet, word));
+  };
+  for (const std::string& word : main) add(Facet::kMainWord, word);
   for (const std::string& word : other) {
-    if (!main.contains(word)) terms.push_back(Term(Facet::kOtherWord, word));
+    if (!main.contains(word)) add(Facet::kOtherWord, word);
   }
   return terms;
 }
@@ -121,7 +156,7 @@ std::vector<Clause> FilterClauses(const SearchFilter& filter) {
   return clauses;
 }
 
-std::string ExpressionFor(const SearchFilter& filter, bool among_rest) {
+std::string ExpressionFor(const SearchFilter& filter, bool among_rest, const SearchSql& sql) {
   std::vector<Clause> clauses;
   Clause any_other;
   for (const std::string& word : filter.words) {
@@ -130,21 +165,20 @@ std::string ExpressionFor(const SearchFilter& filter, bool among_rest) {
   }
   if (!any_other.empty()) clauses.insert(clauses.begin(), std::move(any_other));
   for (Clause& clause : FilterClauses(filter)) clauses.push_back(std::move(clause));
-  return absl::StrJoin(clauses, " AND ", [](std::string* out, const Clause& clause) {
-    absl::StrAppend(out, "(\"", absl::StrJoin(clause, "\" OR \""), "\")");
+  const std::string between = absl::StrCat(sql.quote, sql.either, sql.quote);
+  return absl::StrJoin(clauses, sql.both, [&](std::string* out, const Clause& clause) {
+    absl::StrAppend(out, "(", sql.quote, absl::StrJoin(clause, between), sql.quote, ")");
   });
 }
 
 // Each row has an asset, and whether it also passes what the terms cannot tell: its exact length, and the trash.
 absl::StatusOr<Rows> Candidates(Transaction& transaction, const SearchFilter& filter, SearchPlace from, size_t limit) {
   constexpr double kSlack = 1e-6;
-  return transaction.Query(R"(
-    SELECT a.id, a.name_key < x'ff' AND (NOT ?3 OR search.duration BETWEEN ?4 AND ?5)
-    FROM search CROSS JOIN assets a ON a.id = search.rowid
-    WHERE search MATCH ?1 AND search.rowid <= ?2 ORDER BY search.rowid DESC LIMIT ?6)",
-                           {ExpressionFor(filter, from.among_rest), from.asset,
-                            filter.min_duration || filter.max_duration, filter.min_duration.value_or(0) - kSlack,
-                            filter.max_duration.value_or(std::numeric_limits<double>::max()) + kSlack, limit});
+  const SearchSql& sql = SqlFor(transaction);
+  return transaction.Query(
+      sql.find, {ExpressionFor(filter, from.among_rest, sql), from.asset, filter.min_duration || filter.max_duration,
+                 filter.min_duration.value_or(0) - kSlack,
+                 filter.max_duration.value_or(std::numeric_limits<double>::max()) + kSlack, limit});
 }
 
 }  // namespace
@@ -163,14 +197,15 @@ absl::Status IndexAsset(Transaction& transaction, int64_t asset) {
   terms.push_back(Term(Facet::kDeveloper, own.front().Integer(0)));
   const std::string text = absl::StrJoin(terms, " ");
   // Most versions change no term, and a row that is written again leaves work for later searches and merges.
-  return transaction.Run(R"(
-    REPLACE INTO search (rowid, duration, terms) SELECT ?1, ?2, ?3
-    WHERE NOT EXISTS (SELECT 1 FROM search WHERE rowid = ?1 AND duration = ?2 AND terms = ?3))",
-                         {asset, head->duration, text});
+  return transaction.Run(SqlFor(transaction).put, {asset, head->duration, text});
 }
 
 absl::StatusOr<Matches> FindMatches(Transaction& transaction, const SearchFilter& filter, SearchPlace from,
                                     size_t limit) {
+  if (transaction.dialect() == Dialect::kPostgres) {
+    // Rare terms are best found by the index, and common ones by walking the rows from the newest.
+    KEYREEL_RETURN_IF_ERROR(transaction.Run("SET LOCAL plan_cache_mode = force_custom_plan", {}));
+  }
   Matches matches;
   size_t misses = 0;
   while (true) {

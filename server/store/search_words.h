@@ -1,4 +1,4 @@
-// Text as search sees it. A word has no case, accents or punctuation, so it is never syntax to SQLite.
+// Text as search sees it. A word has no case, accents or punctuation, so it is never syntax to a database.
 #pragma once
 
 #include <set>

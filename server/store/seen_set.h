@@ -1,30 +1,32 @@
 #pragma once
 
+#include <memory>
+
 #include "core/platform/status.h"
-#include "server/store/database.h"
+#include "server/store/sqlite_connection.h"
 
 namespace keyreel {
 
-// A set of any size, which moves from memory to a temporary file as it grows. A read transaction may have one, and it
-// ends with that.
+// A set of any size, which moves from memory to a temporary file as it grows.
 class SeenSet {
  public:
-  static absl::StatusOr<SeenSet> Create(Transaction& transaction) {
-    KEYREEL_RETURN_IF_ERROR(transaction.Run("CREATE TEMP TABLE seen (item BLOB PRIMARY KEY) WITHOUT ROWID", {}));
-    return SeenSet(transaction);
+  static absl::StatusOr<SeenSet> Create() {
+    KEYREEL_ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open({}, true));
+    KEYREEL_RETURN_IF_ERROR(connection->RunScript("BEGIN; CREATE TABLE seen (item BLOB PRIMARY KEY) WITHOUT ROWID"));
+    return SeenSet(std::move(connection));
   }
 
   // Returns whether it is new.
   absl::StatusOr<bool> Add(absl::string_view item) const {
     KEYREEL_ASSIGN_OR_RETURN(const Rows added,
-                             transaction_.Query("INSERT OR IGNORE INTO seen VALUES (?1) RETURNING 1", {Bytes{item}}));
+                             connection_->Query("INSERT OR IGNORE INTO seen VALUES (?1) RETURNING 1", {Bytes{item}}));
     return !added.empty();
   }
 
  private:
-  explicit SeenSet(Transaction& transaction) : transaction_(transaction) {}
+  explicit SeenSet(std::unique_ptr<SqliteConnection> connection) : connection_(std::move(connection)) {}
 
-  Transaction& transaction_;
+  std::unique_ptr<SqliteConnection> connection_;
 };
 
 }  // namespace keyreel

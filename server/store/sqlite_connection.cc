@@ -61,7 +61,8 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(const s
       SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY);
   // SQLite would read a relative path that starts with "file:" as a URI.
   std::error_code ignored;
-  const int code = sqlite3_open_v2(absolute(path, ignored).string().c_str(), &connection->handle_, flags, nullptr);
+  const std::string name = path.empty() ? "" : absolute(path, ignored).string();
+  const int code = sqlite3_open_v2(name.c_str(), &connection->handle_, flags, nullptr);
   if (code != SQLITE_OK) return connection->Error(code);
   sqlite3_busy_timeout(connection->handle_, kBusyMilliseconds);
   return connection;
@@ -82,7 +83,7 @@ absl::Status SqliteConnection::Error(int code) const {
   return absl::InternalError(absl::StrCat("the store failed (", cause, "). Check the server's disk and permissions."));
 }
 
-absl::StatusOr<Rows> SqliteConnection::Query(absl::string_view sql, std::initializer_list<Parameter> parameters) {
+absl::StatusOr<Rows> SqliteConnection::Query(absl::string_view sql, Parameters parameters) {
   sqlite3_stmt*& statement = statements_[sql];
   int code = statement != nullptr ? SQLITE_OK
                                   : sqlite3_prepare_v3(handle_, sql.data(), static_cast<int>(sql.size()),
@@ -101,6 +102,15 @@ absl::StatusOr<Rows> SqliteConnection::Query(absl::string_view sql, std::initial
   while ((code = sqlite3_step(statement)) == SQLITE_ROW) rows.push_back(ReadRow(statement));
   if (code != SQLITE_DONE) return Error(code);
   return rows;
+}
+
+absl::StatusOr<std::vector<Rows>> SqliteConnection::QueryEach(absl::string_view sql, const ParameterSets& sets) {
+  std::vector<Rows> results;
+  results.reserve(sets.size());
+  for (const std::vector<Parameter>& parameters : sets) {
+    KEYREEL_ASSIGN_OR_RETURN(results.emplace_back(), Query(sql, parameters));
+  }
+  return results;
 }
 
 absl::Status SqliteConnection::RunScript(const char* sql) {

@@ -15,12 +15,15 @@ namespace keyreel {
 // One connection and its prepared statements, for one thread at a time.
 class SqliteConnection : public Transaction {
  public:
+  // An empty path gives a temporary database of its own.
   static absl::StatusOr<std::unique_ptr<SqliteConnection>> Open(const std::filesystem::path& path, bool writable);
   SqliteConnection(const SqliteConnection&) = delete;
   SqliteConnection& operator=(const SqliteConnection&) = delete;
   ~SqliteConnection() override;
 
-  absl::StatusOr<Rows> Query(absl::string_view sql, std::initializer_list<Parameter> parameters) override;
+  Dialect dialect() const override { return Dialect::kSqlite; }
+  absl::StatusOr<Rows> Query(absl::string_view sql, Parameters parameters) override;
+  absl::StatusOr<std::vector<Rows>> QueryEach(absl::string_view sql, const ParameterSets& sets) override;
 
   // Runs any number of statements.
   absl::Status RunScript(const char* sql);

@@ -5,6 +5,7 @@
 
 #include "core/platform/status.h"
 #include "server/store/database_copy.h"
+#include "server/store/migrations.h"
 #include "server/store/sqlite_connection.h"
 
 namespace keyreel {
@@ -39,14 +40,11 @@ class SqliteDatabase : public Database {
   }
 
   absl::StatusOr<std::vector<std::string>> FindDamage() override {
-    return Get(Access::kRead, [](Transaction& transaction) -> absl::StatusOr<std::vector<std::string>> {
-      KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(R"(
+    return Get(Access::kRead, [](Transaction& transaction) {
+      return FirstTexts(transaction.Query(R"(
         SELECT integrity_check FROM pragma_integrity_check(20) WHERE integrity_check <> 'ok' UNION ALL
         SELECT 'a row of ' || "table" || ' refers to a missing row of ' || parent FROM pragma_foreign_key_check)",
-                                                            {}));
-      std::vector<std::string> faults;
-      for (Row& row : rows) faults.push_back(row.Take(0));
-      return faults;
+                                          {}));
     });
   }
 
@@ -80,11 +78,7 @@ absl::StatusOr<size_t> FormatVersion(SqliteConnection& connection, size_t newest
     return absl::FailedPreconditionError("it is another program's database. Choose another directory.");
   }
   const auto version = header.Integer<size_t>(1);
-  if (version > newest) {
-    return absl::FailedPreconditionError(absl::StrCat("it is from a newer release: its format version is ", version,
-                                                      ", and this release reads up to ", newest,
-                                                      ". Upgrade keyreel-server."));
-  }
+  KEYREEL_RETURN_IF_ERROR(RefuseNewerFormat(version, newest));
   return version;
 }
 
@@ -130,9 +124,7 @@ absl::StatusOr<std::unique_ptr<Database>> InspectSqliteDatabase(const fs::path& 
   KEYREEL_ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path, false));
   KEYREEL_ASSIGN_OR_RETURN(const size_t version, FormatVersion(*connection, migrations.size()));
   if (version == 0) return absl::DataLossError("it is empty. Restore it from a backup.");
-  if (version < migrations.size()) {
-    return absl::FailedPreconditionError("it is from an older release. Start keyreel-server on it once to upgrade it.");
-  }
+  KEYREEL_RETURN_IF_ERROR(RefuseOlderFormat(version, migrations.size()));
   return std::make_unique<SqliteDatabase>(path, std::move(connection));
 }
 

@@ -42,20 +42,29 @@ absl::Status PutTemporary(Transaction& transaction, const TemporaryRow& row, con
                        row.create_time, row.expire_time, Bytes{manifest.SerializeAsString()}}));
   KEYREEL_RETURN_IF_ERROR(transaction.Run(
       "UPDATE leases SET expire_time = ?2 WHERE temporary = ?1 AND expire_time > ?2", {row.id, grace_end}));
+  ParameterSets leases;
   for (const v1::BlobRef* blob : DistinctBlobRefs(manifest)) {
-    KEYREEL_RETURN_IF_ERROR(transaction.Run(R"(
-      INSERT INTO leases (temporary, digest, expire_time, owner) VALUES (?1, ?2, ?3, ?4)
-      ON CONFLICT (temporary, digest) DO UPDATE SET expire_time = ?3, owner = ?4)",
-                                            {row.id, Bytes{blob->digest()}, row.expire_time, owner}));
+    leases.push_back({row.id, Bytes{blob->digest()}, row.expire_time, owner});
   }
-  return absl::OkStatus();
+  return transaction.RunEach(R"(
+    INSERT INTO leases (temporary, digest, expire_time, owner) VALUES (?1, ?2, ?3, ?4)
+    ON CONFLICT (temporary, digest) DO UPDATE SET expire_time = ?3, owner = ?4)",
+                             leases);
 }
 
-absl::StatusOr<bool> HoldsLease(Transaction& transaction, const std::string& digest, int64_t owner) {
+absl::StatusOr<std::vector<std::string>> FindUnleased(Transaction& transaction, const v1::Manifest& manifest,
+                                                      int64_t owner) {
+  const DigestList digests = DigestsOf(DistinctBlobRefs(manifest));
+  ParameterSets sets;
+  for (const absl::string_view digest : digests) sets.push_back({Bytes{digest}, owner});
   KEYREEL_ASSIGN_OR_RETURN(
-      const Rows rows,
-      transaction.Query("SELECT 1 FROM leases WHERE digest = ?1 AND owner = ?2 LIMIT 1", {Bytes{digest}, owner}));
-  return !rows.empty();
+      const std::vector<Rows> held,
+      transaction.QueryEach("SELECT 1 FROM leases WHERE digest = ?1 AND owner = ?2 LIMIT 1", sets));
+  std::vector<std::string> unleased;
+  for (size_t index = 0; index < digests.size(); ++index) {
+    if (held[index].empty()) unleased.emplace_back(digests[index]);
+  }
+  return unleased;
 }
 
 absl::Status SweepTemporaries(Transaction& transaction, absl::Time now) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "keyreel/v1/asset.pb.h"
 #include "keyreel/v1/manifest.pb.h"
@@ -36,8 +37,9 @@ absl::StatusOr<v1::Manifest> GetTemporaryManifest(Transaction& transaction, cons
 absl::Status PutTemporary(Transaction& transaction, const TemporaryRow& row, const v1::Manifest& manifest,
                           absl::Time grace_end, int64_t owner);
 
-// Whether a user has a lease on a blob, and so need not send it again.
-absl::StatusOr<bool> HoldsLease(Transaction& transaction, const std::string& digest, int64_t owner);
+// The blobs of `manifest` that a user has no lease on, and so must send.
+absl::StatusOr<std::vector<std::string>> FindUnleased(Transaction& transaction, const v1::Manifest& manifest,
+                                                      int64_t owner);
 
 // Removes what has expired, and the blobs that nothing else has leased.
 absl::Status SweepTemporaries(Transaction& transaction, absl::Time now);

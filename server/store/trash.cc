@@ -14,7 +14,7 @@ TrashRow ToTrash(Row& row) { return {row.Integer(0), row.Take(1), row.Time(2), r
 
 absl::Status PutInTrash(Transaction& transaction, const AssetRow& asset, absl::Time time, const std::string& user) {
   KEYREEL_RETURN_IF_ERROR(ReleaseName(transaction, asset.id));
-  return transaction.Run("INSERT INTO trash (asset, name_key, delete_time, user) VALUES (?1, ?2, ?3, ?4)",
+  return transaction.Run(R"(INSERT INTO trash (asset, name_key, delete_time, "user") VALUES (?1, ?2, ?3, ?4))",
                          {asset.id, Bytes{NameKey(asset.name)}, time, user});
 }
 
@@ -25,7 +25,8 @@ absl::Status TakeFromTrash(Transaction& transaction, const AssetRow& asset) {
 
 absl::StatusOr<TrashRow> GetTrashRow(Transaction& transaction, int64_t asset) {
   KEYREEL_ASSIGN_OR_RETURN(
-      Rows rows, transaction.Query("SELECT asset, name_key, delete_time, user FROM trash WHERE asset = ?1", {asset}));
+      Rows rows,
+      transaction.Query(R"(SELECT asset, name_key, delete_time, "user" FROM trash WHERE asset = ?1)", {asset}));
   if (!rows.empty()) return ToTrash(rows[0]);
   return absl::DataLossError(absl::StrCat("the store is damaged: ", VersionId(asset, 0),
                                           " has no name and is not in the trash. Restore it from a backup."));
@@ -40,7 +41,7 @@ absl::StatusOr<std::vector<TrashRow>> ListTrashRows(Transaction& transaction, co
     SELECT t.asset, t.name_key, t.delete_time, t.user FROM trash t CROSS JOIN assets a ON a.id = t.asset
     WHERE t.name_key >= ?1 AND t.name_key < ?2 AND NOT (t.name_key > ?3 AND t.name_key < ?4)
     AND (t.name_key, t.delete_time, t.asset) >= (?5, ?6, ?7)
-    AND (?8 = 0 OR a.project IN (SELECT project FROM roles WHERE user = ?8))
+    AND (?8 = 0 OR a.project IN (SELECT project FROM roles WHERE "user" = ?8))
     ORDER BY t.name_key, t.delete_time, t.asset LIMIT ?9)",
                                    {Bytes{std::max(key, from.name_key)}, Bytes{key.empty() ? "\xff" : key + "0"},
                                     Bytes{key}, Bytes{key.empty() ? key : key + "/"}, Bytes{from.name_key},
@@ -51,22 +52,22 @@ absl::StatusOr<std::vector<TrashRow>> ListTrashRows(Transaction& transaction, co
 }
 
 absl::Status RenameTrash(Transaction& transaction, int64_t project, const std::string& name) {
-  KEYREEL_RETURN_IF_ERROR(transaction.Run(R"(
-    UPDATE trash SET name_key = CAST(?2 || substr(name_key, instr(name_key, x'2f')) AS BLOB)
-    WHERE (SELECT project FROM assets WHERE id = trash.asset) = ?1)",
-                                          {project, NameKey(name)}));
-  return transaction.Run(
-      "UPDATE assets SET name = ?2 || substr(name, instr(name, '/')) WHERE name_key >= x'ff' AND project = ?1",
-      {project, name});
+  KEYREEL_ASSIGN_OR_RETURN(
+      Rows rows, transaction.Query("SELECT id, name FROM assets WHERE name_key >= x'ff' AND project = ?1", {project}));
+  for (Row& row : rows) {
+    const std::string old = row.Take(1);
+    const std::string renamed = name + old.substr(ProjectOf(old).size());
+    KEYREEL_RETURN_IF_ERROR(transaction.Run("UPDATE assets SET name = ?2 WHERE id = ?1", {row.Integer(0), renamed}));
+    KEYREEL_RETURN_IF_ERROR(
+        transaction.Run("UPDATE trash SET name_key = ?2 WHERE asset = ?1", {row.Integer(0), Bytes{NameKey(renamed)}}));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<std::string>> ListTrashedUses(Transaction& transaction, int64_t asset) {
-  KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(R"(
+  return FirstTexts(transaction.Query(R"(
     SELECT name FROM assets WHERE id IN (SELECT used_asset FROM uses WHERE asset = ?1) AND +name_key >= x'ff')",
-                                                        {asset}));
-  std::vector<std::string> names;
-  for (Row& row : rows) names.push_back(row.Take(0));
-  return names;
+                                      {asset}));
 }
 
 absl::StatusOr<std::vector<Pin>> ListPinners(Transaction& transaction, int64_t asset) {

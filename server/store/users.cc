@@ -7,7 +7,7 @@ namespace keyreel {
 namespace {
 
 absl::StatusOr<std::vector<UserRow>> SelectUsers(Transaction& transaction, absl::string_view condition,
-                                                 std::initializer_list<Parameter> parameters) {
+                                                 Parameters parameters) {
   constexpr absl::string_view kSelect = R"(
     SELECT u.id, u.name, u.admin, u.disabled, r.project, p.name_key, r.role
     FROM users u LEFT JOIN roles r ON r.user = u.id LEFT JOIN projects p ON p.id = r.project )";
@@ -43,15 +43,15 @@ absl::Status PutUser(Transaction& transaction, UserRow& user) {
 }
 
 absl::Status PutRole(Transaction& transaction, int64_t user, int64_t project, v1::Role role) {
-  KEYREEL_RETURN_IF_ERROR(transaction.Run("DELETE FROM roles WHERE user = ?1 AND project = ?2", {user, project}));
+  KEYREEL_RETURN_IF_ERROR(transaction.Run(R"(DELETE FROM roles WHERE "user" = ?1 AND project = ?2)", {user, project}));
   if (role == v1::ROLE_UNSPECIFIED) return absl::OkStatus();
-  return transaction.Run("INSERT INTO roles (user, project, role) VALUES (?1, ?2, ?3)", {user, project, role});
+  return transaction.Run(R"(INSERT INTO roles ("user", project, role) VALUES (?1, ?2, ?3))", {user, project, role});
 }
 
 absl::StatusOr<std::vector<TokenRow>> ListTokenRows(Transaction& transaction, int64_t user) {
   KEYREEL_ASSIGN_OR_RETURN(Rows rows, transaction.Query(R"(
-    SELECT id, user, hash, description, create_time, expire_time, revoked FROM tokens
-    WHERE ?1 IN (0, user) ORDER BY id DESC)",
+    SELECT id, "user", hash, description, create_time, expire_time, revoked FROM tokens
+    WHERE ?1 IN (0, "user") ORDER BY id DESC)",
                                                         {user}));
   std::vector<TokenRow> tokens;
   tokens.reserve(rows.size());
@@ -64,7 +64,7 @@ absl::StatusOr<std::vector<TokenRow>> ListTokenRows(Transaction& transaction, in
 
 absl::Status AddToken(Transaction& transaction, TokenRow& token) {
   KEYREEL_ASSIGN_OR_RETURN(const Rows rows, transaction.Query(R"(
-    INSERT INTO tokens (user, hash, description, create_time, expire_time) VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id)",
+    INSERT INTO tokens ("user", hash, description, create_time, expire_time) VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id)",
                                                               {token.user, Bytes{token.hash}, token.description,
                                                                token.create_time, token.expire_time}));
   token.id = rows.front().Integer(0);

@@ -8,12 +8,13 @@
 #include "core/model/manifest.h"
 #include "server/library/publish.h"
 #include "server/library/version_writer.h"
+#include "server/store/repacking.h"
 #include "tests/support/matchers.h"
 
 namespace keyreel {
 
-FilledLibrary::FilledLibrary(int clips, int distinct, int joints, size_t bytes)
-    : store_(Must(Store::Open(directory_.path()))) {
+FilledLibrary::FilledLibrary(int clips, int distinct, int joints, size_t bytes, const StorePlace& place)
+    : store_(Must(Store::Open({directory_.path(), place.postgres, place.bucket}))) {
   const size_t keys = KeysFor(joints, bytes);
   // One transaction, as a commit for each would take most of the run.
   Must(store_->database().Run(Database::Access::kWrite, [&](Transaction& transaction) {
@@ -26,7 +27,7 @@ FilledLibrary::FilledLibrary(int clips, int distinct, int joints, size_t bytes)
       request.set_name(absl::StrFormat("bench/%03d/%06d", clip % 997, clip));
       if (clip < distinct) {
         const Parcel parcel = Split(Sway(joints, keys, clip));
-        Spool spool(directory_.path());
+        Spool spool(*store_);
         for (const auto& [digest, payload] : parcel.payloads) Must(spool.Add(payload));
         const VersionRow row =
             Must(LookUpVersion(visit, Must(Publish(visit, request, parcel.manifest, spool)).info().id()));
@@ -41,6 +42,7 @@ FilledLibrary::FilledLibrary(int clips, int distinct, int joints, size_t bytes)
     }
     return absl::OkStatus();
   }));
+  Must(PackLooseBlobs(*store_, 0, absl::Now(), [] { return absl::OkStatus(); }));
   std::shuffle(ids_.begin(), ids_.end(), std::mt19937(1));
 }
 

@@ -14,8 +14,9 @@ namespace keyreel {
 
 class FilledLibrary {
  public:
-  // Only the first `distinct` clips have keys of their own. The rest repeat those, as other assets.
-  FilledLibrary(int clips, int distinct, int joints, size_t bytes);
+  // Only the first `distinct` clips have keys of their own. The rest repeat those, as other assets. Without a
+  // place in PostgreSQL, it is in SQLite.
+  FilledLibrary(int clips, int distinct, int joints, size_t bytes, const StorePlace& place = {});
 
   // Starts another server on the store, and gives its address.
   std::string Serve(uint64_t cache_bytes = LibraryOptions().cache_bytes);

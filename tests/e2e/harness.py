@@ -39,7 +39,10 @@ class ProgramTest(unittest.TestCase):
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("KEYREEL_")}
         self.env.update(XDG_CACHE_HOME=str(self.folder / ".cache"), XDG_CONFIG_HOME=str(self.folder / ".config"),
                         KEYREEL_USER="animator")
-        self.server = self.start_server()
+        self.server = self.first_server()
+
+    def first_server(self):
+        return self.start_server()
 
     def start(self, program, *args, **options):
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}

@@ -47,9 +47,7 @@ class Archives : public testing::Test {
     Must(from_.ExportProject("t", file_));
   }
 
-  void TearDown() override {
-    EXPECT_THAT(CheckStore(*Must(Store::Inspect(target_.library().directory()))).faults, IsEmpty());
-  }
+  void TearDown() override { EXPECT_THAT(CheckStore(*Must(Store::Inspect(target_.place()))).faults, IsEmpty()); }
 
   static std::string History(const Client& client, const std::string& name) {
     std::string text;
@@ -73,7 +71,7 @@ class Archives : public testing::Test {
   }
 
   int64_t RowsInTarget() {
-    return target_.Count("SELECT count(*) FROM (SELECT 1 FROM projects UNION SELECT 1 FROM blobs)");
+    return target_.Count("SELECT count(*) FROM (SELECT 1 FROM projects UNION SELECT 1 FROM blobs) t");
   }
 
   TestDirectory directory_;
@@ -206,13 +204,18 @@ TEST_F(Archives, AreValidatedLikeUploads) {
   EXPECT_EQ(RowsInTarget(), 0);
 }
 
-using Backups = Archives;
+class Backups : public Archives {
+ protected:
+  void SetUp() override {
+    if (OnCluster()) GTEST_SKIP() << "PostgreSQL has its own backups.";
+  }
+};
 
 // Spoils the track of t/a@1, which t/combo plays.
 void Spoil(Store& store) {
   const std::string digest = Ramp(0, 1).clip->tracks.begin()->second->digest();
   Must(store.database().Run(Database::Access::kWrite, [&](Transaction& transaction) {
-    return transaction.Run("UPDATE blobs SET data = zeroblob(size) WHERE digest = ?1", {Bytes{digest}});
+    return transaction.Run("UPDATE blobs SET data = x'00', pack = NULL WHERE digest = ?1", {Bytes{digest}});
   }));
 }
 
@@ -223,49 +226,48 @@ TEST_F(Backups, AreTakenBesideUploadsAndRestoredUnderANewIdentity) {
   });
   while (acknowledged < 3) std::this_thread::yield();
   const fs::path backup = directory_ / "nightly";
-  const uint64_t versions = Must(BackUpStore(source_.library().directory(), backup)).versions;
+  const uint64_t versions = Must(BackUpStore(source_.place(), backup)).versions;
   EXPECT_GE(versions, 7 + 3);
   EXPECT_EQ(fs::status(backup).permissions(), fs::perms::owner_read | fs::perms::owner_write);
-  EXPECT_ERROR(BackUpStore(source_.library().directory(), backup), kAlreadyExists, "replaces nothing");
-  EXPECT_EQ(Must(RestoreStore(backup, directory_ / "data")).versions, versions);
-  EXPECT_ERROR(RestoreStore(backup, directory_ / "data"), kAlreadyExists, "never replaces");
-  EXPECT_ERROR(RestoreStore(backup, source_.library().directory()), kFailedPrecondition, "another keyreel-server");
-  EXPECT_NE(Must(Store::Open(directory_ / "data"))->identity(), Must(from_.Describe("t/wave")).store());
+  EXPECT_ERROR(BackUpStore(source_.place(), backup), kAlreadyExists, "replaces nothing");
+  EXPECT_EQ(Must(RestoreStore(backup, {directory_ / "data"})).versions, versions);
+  EXPECT_ERROR(RestoreStore(backup, {directory_ / "data"}), kAlreadyExists, "never replaces");
+  EXPECT_ERROR(RestoreStore(backup, source_.place()), kFailedPrecondition, "another keyreel-server");
+  EXPECT_NE(Must(Store::Open({directory_ / "data"}))->identity(), Must(from_.Describe("t/wave")).store());
 }
 
 TEST_F(Backups, RefuseDamageWhichCheckTracesToEachVersion) {
   const fs::path data = directory_ / "data";
-  Must(BackUpStore(source_.library().directory(), directory_ / "good"));
-  Must(RestoreStore(directory_ / "good", data));
+  Must(BackUpStore(source_.place(), directory_ / "good"));
+  Must(RestoreStore(directory_ / "good", {data}));
   {
-    const auto store = Must(Store::Open(data));
+    const auto store = Must(Store::Open({data}));
     Spoil(*store);
     EXPECT_THAT(CheckStore(*store).faults,
                 testing::IsSupersetOf({HasSubstr("t/a@1 (keyreel://4@1, in the trash): it needs the damaged blob"),
                                        HasSubstr("t/combo@1 (keyreel://5@1): it needs the damaged blob")}));
   }
-  EXPECT_ERROR(BackUpStore(data, directory_ / "bad"), kDataLoss, "does not match its hash");
+  EXPECT_ERROR(BackUpStore({data}, directory_ / "bad"), kDataLoss, "does not match its hash");
   EXPECT_FALSE(fs::exists(directory_ / "bad"));
   const std::string good = Must(ReadWholeFile(directory_ / "good"));
   for (const fs::path& bad : {data / "keyreel.db", directory_.Write("cut", good.substr(0, good.size() / 2))}) {
-    EXPECT_ERROR(RestoreStore(bad, directory_ / "again"), kDataLoss, "damaged");
+    EXPECT_ERROR(RestoreStore(bad, {directory_ / "again"}), kDataLoss, "damaged");
     EXPECT_FALSE(fs::exists(directory_ / "again/keyreel.db"));
   }
-  EXPECT_ERROR(RestoreStore(file_, directory_ / "again"), kInvalidArgument, "keyreel unarchive");
-  EXPECT_THAT(Must(BackUpStore(data, directory_ / "bad", Damage::kAllow)).faults, testing::Not(IsEmpty()));
-  EXPECT_THAT(Must(RestoreStore(directory_ / "bad", directory_ / "again", Damage::kAllow)).faults,
+  EXPECT_ERROR(RestoreStore(file_, {directory_ / "again"}), kInvalidArgument, "keyreel unarchive");
+  EXPECT_THAT(Must(BackUpStore({data}, directory_ / "bad", Damage::kAllow)).faults, testing::Not(IsEmpty()));
+  EXPECT_THAT(Must(RestoreStore(directory_ / "bad", {directory_ / "again"}, Damage::kAllow)).faults,
               testing::Not(IsEmpty()));
 }
 
-TEST_F(Backups, AreNotNeededForADamagedBlobThatIsUploadedAgain) {
-  const fs::path data = source_.library().directory();
+TEST_F(Archives, AreNotNeededForADamagedBlobThatIsUploadedAgain) {
   source_.Stop();
-  Spoil(*Must(Store::Open(data)));
+  Spoil(*Must(Store::Open(source_.place())));
   source_.Start();
   EXPECT_ERROR(from_.Get("t/combo"), kDataLoss, "run keyreel-server check");
   EXPECT_THAT(Must(from_.Upload(Ramp(0, 1), "t/again")).warnings(), ElementsAre(HasSubstr("mended 1 damaged blob")));
   EXPECT_OK(from_.Get("t/combo"));
-  EXPECT_THAT(CheckStore(*Must(Store::Inspect(data))).faults, IsEmpty());
+  EXPECT_THAT(CheckStore(*Must(Store::Inspect(source_.place()))).faults, IsEmpty());
 }
 
 }  // namespace

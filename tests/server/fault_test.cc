@@ -132,7 +132,7 @@ TEST_P(Faults, AMigrationBacksUpFirstAndRunsWholeOrNotAtAll) {
   fs::rename(start_, directory_ / "new");
   Downgrade(directory_ / "new", start_);
   AtEachStep([&] {
-    const absl::Status status = Strike([&] { return Store::Open(live_).status(); });
+    const absl::Status status = Strike([&] { return Store::Open({live_}).status(); });
     const fs::path backup = cut_ / "keyreel.db.format-1.backup";
     const bool backed_up = fs::exists(backup);
     if (backed_up) {
@@ -140,7 +140,7 @@ TEST_P(Faults, AMigrationBacksUpFirstAndRunsWholeOrNotAtAll) {
       EXPECT_THAT(Must(old->FindDamage()), IsEmpty());
       EXPECT_EQ(Number(*old, "SELECT count(*) FROM versions"), 2);
     }
-    const bool migrated = Store::Inspect(cut_).ok();
+    const bool migrated = Store::Inspect({cut_}).ok();
     EXPECT_TRUE(migrated || !status.ok());
     EXPECT_TRUE(backed_up || !migrated);
     AfterEachRestart([](OpenLibrary& /*after*/) {});

@@ -34,7 +34,7 @@ class Limits : public Studio {
 
 TEST(Rate, AllowsABurstAndThenTheRateToEachCallerApart) {
   const TestDirectory directory;
-  const auto store = Must(Store::Open(directory.path()));
+  const auto store = Must(Store::Open({directory.path()}));
   absl::Time now = absl::UnixEpoch();
   Gate gate({.calls_per_second = 10}, [&] { return now; });
   EXPECT_ERROR(gate.Admit({}, Gate::Kind::kCall), kUnavailable, "users");

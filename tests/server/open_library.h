@@ -6,23 +6,19 @@
 #include <utility>
 
 #include "server/library/garbage.h"
+#include "tests/server/places.h"
 #include "tests/server/scripted_streams.h"
 #include "tests/support/matchers.h"
 #include "tests/support/samples.h"
 
 namespace keyreel {
 
-// The one number that a query gives.
-inline int64_t Number(Database& database, const std::string& sql) {
-  return Must(database.Get(Database::Access::kRead, [&](Transaction& it) { return it.Query(sql, {}); }))
-      .at(0)
-      .Integer(0);
-}
-
 // A store and its rules, without a server.
 struct OpenLibrary {
   explicit OpenLibrary(const std::filesystem::path& directory, LibraryOptions options = {})
-      : store(Must(Store::Open(directory))), library(*store, std::move(options)) {}
+      : OpenLibrary(StorePlace{directory}, std::move(options)) {}
+  explicit OpenLibrary(const StorePlace& place, LibraryOptions options = {})
+      : store(Must(Store::Open(place))), library(*store, std::move(options)) {}
 
   absl::Status Upload(const Bundle& bundle, const std::string& name = "hero/wave") {
     return ScriptedUpload(bundle, name).Run(library);

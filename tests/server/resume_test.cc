@@ -30,7 +30,7 @@ class Resuming : public testing::Test {
 
 TEST_F(Resuming, SendsOnlyTheRestEvenAfterARestartAndShowsNothingUntilThen) {
   EXPECT_ERROR(SendFirstBlob(), kInvalidArgument, "Send it again to resume");
-  EXPECT_EQ(server_.Count("SELECT count(*) FROM (SELECT 1 FROM projects UNION SELECT 1 FROM journal)"), 0);
+  EXPECT_EQ(server_.Count("SELECT count(*) FROM (SELECT 1 FROM projects UNION SELECT 1 FROM journal) t"), 0);
   server_.Stop();
   server_.Start();
   Must(server_.client().CollectGarbage());
@@ -81,9 +81,9 @@ TEST_F(Resuming, KeepsNoMoreThanTheQuotaAndHalfOfItForOneUser) {
                          open.library, [](size_t n) { return n < 1; }, caller)
                      .ok());
   }
-  EXPECT_THAT(Number(open.store->database(), "SELECT sum(size) FROM arrivals"),
+  EXPECT_THAT(Number(open.store->database(), "SELECT CAST(sum(size) AS BIGINT) FROM arrivals"),
               testing::AllOf(testing::Gt(5000), testing::Le(10000)));
-  EXPECT_LE(Number(open.store->database(), "SELECT sum(size) FROM arrivals WHERE user = 0"), 5000);
+  EXPECT_LE(Number(open.store->database(), "SELECT CAST(sum(size) AS BIGINT) FROM arrivals WHERE \"user\" = 0"), 5000);
 }
 
 TEST_F(Resuming, AFailedAttemptThatEndsDuringOrAfterItsRetryTakesNothingFromIt) {

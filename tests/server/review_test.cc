@@ -133,7 +133,8 @@ TEST_F(LocksAndRoles, OnlyAnAdminWhoSaysSoBreaksALock) {
   EXPECT_ERROR(lead.Upload(WaveBundle(30), "hero/walk"), kAborted, "locked by olu");
   EXPECT_ERROR(lead.Unlock("hero/walk"), kAborted, "locked by olu");
   EXPECT_EQ(Must(lead.BreakLock("hero/walk")).value_or(v1::Lock()).owner(), "olu");
-  EXPECT_EQ(server_.Count("SELECT count(*) FROM journal WHERE action = 11 AND user = 'lea' AND detail = 'olu'"), 1);
+  EXPECT_EQ(server_.Count("SELECT count(*) FROM journal WHERE action = 11 AND journal.user = 'lea' AND detail = 'olu'"),
+            1);
   EXPECT_OK(lead.Upload(WaveBundle(30), "hero/walk"));
 }
 

@@ -195,7 +195,8 @@ TEST_F(Serving, CooksStayWithinTheirQuotaAndAPreviewsAreNotStored) {
   EXPECT_NE(Cooked(Must(client_.RegisterPreview(NoisyBundle(200, 9))).id()).clip->compressed, nullptr);
   EXPECT_EQ(server_.Count("SELECT count(*) FROM cooks"), 0);
   for (int clip = 0; clip < 6; ++clip) Cooked(Put(NoisyBundle(200, clip), absl::StrCat("t/", clip)).info().id());
-  EXPECT_THAT(server_.Count("SELECT sum(length(data)) FROM cooks"), testing::AllOf(testing::Gt(0), testing::Le(6000)));
+  EXPECT_THAT(server_.Count("SELECT CAST(sum(length(data)) AS BIGINT) FROM cooks"),
+              testing::AllOf(testing::Gt(0), testing::Le(6000)));
 }
 
 TEST(CookPool, TurnsCallersAwayRatherThanHoldAllTheServersThreads) {

@@ -36,30 +36,30 @@ TEST(Store, KeepsEveryAcknowledgedUploadThroughAPowerCut) {
 
 TEST(Store, RefusesASecondServerByNameAndKeepsItsIdentity) {
   const TestDirectory directory;
-  auto first = Must(Store::Open(directory / "data"));
+  auto first = Must(Store::Open({directory / "data"}));
   const std::string identity = first->identity();
-  EXPECT_ERROR(Store::Open(directory / "data"), kFailedPrecondition, "data: another keyreel-server (process ");
-  EXPECT_EQ(Must(Store::Inspect(directory / "data"))->identity(), identity);
+  EXPECT_ERROR(Store::Open({directory / "data"}), kFailedPrecondition, "data: another keyreel-server (process ");
+  EXPECT_EQ(Must(Store::Inspect({directory / "data"}))->identity(), identity);
   first.reset();
-  EXPECT_EQ(Must(Store::Open(directory / "data"))->identity(), identity);
-  EXPECT_NE(Must(Store::Open(directory / "other"))->identity(), identity);
+  EXPECT_EQ(Must(Store::Open({directory / "data"}))->identity(), identity);
+  EXPECT_NE(Must(Store::Open({directory / "other"}))->identity(), identity);
 }
 
 TEST(Store, RefusesANewerReleasesStoreAndLeavesItAlone) {
   const TestDirectory directory;
   OpenLibrary(directory.path()).Run("PRAGMA user_version = 999");
   const std::string before = Must(ReadWholeFile(directory / "keyreel.db"));
-  EXPECT_ERROR(Store::Open(directory.path()), kFailedPrecondition, "newer release: its format version is 999");
-  EXPECT_ERROR(Store::Inspect(directory.path()), kFailedPrecondition, "newer release");
+  EXPECT_ERROR(Store::Open({directory.path()}), kFailedPrecondition, "newer release: its format version is 999");
+  EXPECT_ERROR(Store::Inspect({directory.path()}), kFailedPrecondition, "newer release");
   EXPECT_EQ(Must(ReadWholeFile(directory / "keyreel.db")), before);
 }
 
 TEST(Store, RefusesWhatIsNotItsOwnDatabase) {
   const TestDirectory directory;
   OpenLibrary(directory / "foreign").Run("PRAGMA application_id = 7");
-  EXPECT_ERROR(Store::Open(directory / "foreign"), kFailedPrecondition, "another program's database");
+  EXPECT_ERROR(Store::Open({directory / "foreign"}), kFailedPrecondition, "another program's database");
   directory.Write("text/keyreel.db", std::string(5000, 'x'));
-  EXPECT_ERROR(Store::Open(directory / "text"), kDataLoss, "damaged");
+  EXPECT_ERROR(Store::Open({directory / "text"}), kDataLoss, "damaged");
 }
 
 TEST(Migrations, RunOnceEachInOrderAndAllOrNone) {
@@ -82,15 +82,15 @@ TEST(Migrations, RunOnceEachInOrderAndAllOrNone) {
 
 TEST(Check, FindsEachKindOfDamage) {
   const std::vector<std::pair<std::string, std::string>> damages = {
-      {"UPDATE blobs SET data = CAST(data || x'00' AS BLOB) WHERE width = 4", "does not match its hash"},
+      {"UPDATE blobs SET data = x'00', pack = NULL WHERE width = 4", "does not match its hash"},
       {"DELETE FROM blobs WHERE width = 4", "is missing"},
       {"UPDATE blobs SET width = 1 WHERE width = 4", "is not what its row says"},
-      {"UPDATE versions SET digest = zeroblob(32) WHERE asset = 1", "does not match its digest"},
+      {"UPDATE versions SET digest = x'00' WHERE asset = 1", "does not match its digest"},
       {"UPDATE versions SET manifest = x'ff' WHERE asset = 1", "no readable manifest"},
       {"DELETE FROM versions WHERE asset = 1 AND version = 1", "hero/wave@1"}};
   for (const auto& [sql, fault] : damages) {
     const TestDirectory directory;
-    OpenLibrary open(directory.path());
+    OpenLibrary open(NewPlace(directory.path()));
     Must(open.Upload(WaveBundle(1)));
     Must(open.Upload(WaveBundle(2)));
     ASSERT_THAT(CheckStore(*open.store).faults, IsEmpty());

@@ -8,7 +8,9 @@
 
 namespace keyreel {
 
-TestServer::TestServer(uint64_t preview_quota) : preview_quota_(preview_quota) { Start(); }
+TestServer::TestServer(uint64_t preview_quota) : preview_quota_(preview_quota) { Start(true); }
+
+TestServer::TestServer(StorePlace place) : place_(std::move(place)) { Start(); }
 
 void TestServer::Stop() {
   server_.reset();
@@ -17,7 +19,8 @@ void TestServer::Stop() {
 }
 
 void TestServer::Start(bool fresh) {
-  store_ = Must(Store::Open(directory_ / std::to_string(fresh ? ++stores_ : stores_)));
+  if (fresh) place_ = NewPlace(directory_ / std::to_string(++stores_));
+  store_ = Must(Store::Open(place_));
   library_ = std::make_unique<Library>(
       *store_, LibraryOptions{.preview_quota = preview_quota_,
                               .cache_bytes = cache_bytes,
@@ -32,10 +35,7 @@ ClientOptions TestServer::client_options() const {
   return {.server = "127.0.0.1:" + std::to_string(port_), .author = "animator", .patience = absl::Milliseconds(200)};
 }
 
-int64_t TestServer::Count(const std::string& sql) {
-  const auto query = [&](Transaction& transaction) { return transaction.Query(sql, {}); };
-  return Must(store_->database().Get(Database::Access::kRead, query)).at(0).Integer(0);
-}
+int64_t TestServer::Count(const std::string& sql) { return Number(store_->database(), sql); }
 
 Bundle NoisyBundle(size_t keys, unsigned seed) {
   Bundle bundle = WaveBundle();

@@ -6,6 +6,7 @@
 
 #include "keyreel/sdk/client.h"
 #include "server/grpc/grpc_server.h"
+#include "tests/server/places.h"
 #include "tests/support/files.h"
 
 namespace keyreel {
@@ -14,6 +15,8 @@ namespace keyreel {
 class TestServer {
  public:
   explicit TestServer(uint64_t preview_quota = LibraryOptions().preview_quota);
+  // On a store that is there, and that it may share.
+  explicit TestServer(StorePlace place);
 
   void Stop();
   // At the same address. A `fresh` one has another, empty store.
@@ -24,6 +27,7 @@ class TestServer {
   // Without a cache, and quick to give up.
   ClientOptions client_options() const;
   Client client() const { return Client(client_options()); }
+  const StorePlace& place() const { return place_; }
   Library& library() { return *library_; }
 
   // The one number that a query of the store gives.
@@ -37,7 +41,8 @@ class TestServer {
 
  private:
   TestDirectory directory_;
-  uint64_t preview_quota_;
+  uint64_t preview_quota_ = LibraryOptions().preview_quota;
+  StorePlace place_;
   int stores_ = 0;
   int port_ = 0;
   std::atomic<int64_t> skipped_seconds_ = 0;

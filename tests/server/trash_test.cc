@@ -19,9 +19,7 @@ using testing::IsEmpty;
 
 class Trash : public Studio {
  protected:
-  void TearDown() override {
-    EXPECT_THAT(CheckStore(*Must(Store::Inspect(server_.library().directory()))).faults, IsEmpty());
-  }
+  void TearDown() override { EXPECT_THAT(CheckStore(*Must(Store::Inspect(server_.place()))).faults, IsEmpty()); }
 
   v1::Receipt Put(const Bundle& bundle, const std::string& name) { return Must(root_.Upload(bundle, name)); }
 
@@ -179,7 +177,7 @@ TEST_F(Trash, HidesFromSearchAndAPurgeTakesReviewsAlong) {
   Must(root_.Restore("hero/walk"));
   EXPECT_EQ(Must(root_.Search(query)).items.size(), 1);
   Erase("hero/walk");
-  EXPECT_EQ(server_.Count("SELECT count(*) FROM (SELECT 1 FROM comments UNION SELECT 1 FROM label_moves)"), 0);
+  EXPECT_EQ(server_.Count("SELECT count(*) FROM (SELECT 1 FROM comments UNION SELECT 1 FROM label_moves) t"), 0);
 }
 
 using Garbage = Trash;
@@ -193,10 +191,10 @@ TEST_F(Garbage, IsWhatAPurgeOrAMoveLeftAndNothingElse) {
   Erase("hero/gone");
   Must(root_.Rename("hero/moved", "prop/moved"));
   Must(root_.Delete("hero/trashed"));
-  const int64_t before = server_.Count("SELECT sum(size) FROM blobs");
+  const int64_t before = server_.Count("SELECT CAST(sum(size) AS BIGINT) FROM blobs");
   const v1::CollectGarbageResponse freed = Must(root_.CollectGarbage());
   EXPECT_EQ(freed.blobs(), 4);
-  EXPECT_EQ(freed.bytes(), before - server_.Count("SELECT sum(size) FROM blobs"));
+  EXPECT_EQ(freed.bytes(), before - server_.Count("SELECT CAST(sum(size) AS BIGINT) FROM blobs"));
   EXPECT_OK(root_.Get(preview));
 }
 

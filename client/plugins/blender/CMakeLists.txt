@@ -10,5 +10,5 @@ add_custom_command(OUTPUT "${addon}" DEPENDS ${sources} VERBATIM
   COMMENT "Packing the Blender add-on")
 add_custom_target(keyreel_blender_addon ALL DEPENDS "${addon}")
 
-install(FILES "${addon}" DESTINATION "${CMAKE_INSTALL_DATADIR}/keyreel/plugins")
+install(FILES "${addon}" DESTINATION "${CMAKE_INSTALL_DATADIR}/keyreel/plugins" COMPONENT tools)
 keyreel_serve(plugins/keyreel-blender.zip "${addon}" TARGET keyreel_blender_addon)

@@ -11,5 +11,5 @@ add_custom_command(OUTPUT "${plugin}"
   VERBATIM)
 add_custom_target(keyreel_roblox_plugin ALL DEPENDS "${plugin}")
 
-install(FILES "${plugin}" DESTINATION "${CMAKE_INSTALL_DATADIR}/keyreel/plugins")
+install(FILES "${plugin}" DESTINATION "${CMAKE_INSTALL_DATADIR}/keyreel/plugins" COMPONENT tools)
 keyreel_serve(plugins/Keyreel.rbxmx "${plugin}" TARGET keyreel_roblox_plugin)

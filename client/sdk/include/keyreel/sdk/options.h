@@ -23,7 +23,8 @@ enum class Tls {
 };
 
 struct ClientOptions {
-  // HOST:PORT.
+  // HOST:PORT or, for the servers of one store, several with commas between. A client starts with any of them, and goes
+  // on with the next when that one is unavailable.
   std::string server = "127.0.0.1:7533";
   // Who a server without users takes the caller for.
   std::string author;

@@ -1,0 +1,17 @@
+# One server on SQLite. docs/deployment.md has the commands.
+name: keyreel
+services:
+  server:
+    build: {context: ../.., dockerfile: deploy/docker/Dockerfile}
+    image: keyreel
+    pull_policy: build
+    ports: ["7533:7533", "7534:7534"]
+    volumes: ["data:/var/lib/keyreel"]
+    tmpfs: [/tmp]
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+    stop_grace_period: 30s
+volumes:
+  data:
