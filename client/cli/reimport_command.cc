@@ -49,6 +49,11 @@ class ReimportCommand : public Command {
     Uploader uploader(console, upload_.message, upload_.dry_run);
     Plan plan = PlanImport(source, options, asset, upload_.keep_source || info.provenance().source_kept(),
                            upload_.AddTo({.base = newest.info.id(), .reimport = true}));
+    // There is nothing to merge, and an edit that changed the joints could not be merged.
+    if (plan.front().ok() && IsEditOf(newest.info, plan.front()->options.provenance) && !upload_.keep_source &&
+        upload_.ours.empty() && source.document.side_files.empty()) {
+      plan.front() = Settled(newest.info);
+    }
     KEYREEL_RETURN_IF_ERROR(uploader.Finish(uploader.Store(file, std::move(plan))));
     if (uploader.receipts().front().outcome() == v1::OUTCOME_UNCHANGED &&
         (!file_.empty() || changes_.ByteSizeLong() > 0)) {

@@ -2,7 +2,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "core/model/text.h"
 #include "core/platform/file.h"
@@ -25,14 +24,6 @@ std::string Literal(absl::string_view text) {
   return literal + "\"";
 }
 
-int64_t IdAfter(const std::string& start, absl::string_view module) {
-  const size_t at = module.find(start);
-  if (at == absl::string_view::npos) return 0;
-  module.remove_prefix(at + start.size());
-  int64_t id = 0;
-  return absl::SimpleAtoi(module.substr(0, module.find('"')), &id) ? id : 0;
-}
-
 }  // namespace
 
 absl::StatusOr<std::string> ReadModule(const std::filesystem::path& path) {
@@ -43,12 +34,10 @@ absl::StatusOr<std::string> ReadModule(const std::filesystem::path& path) {
                  " was not written by keyreel roblox publish, so it is not replaced. Give another with -o.");
 }
 
-std::string ModuleText(const std::string& about, const std::map<std::string, int64_t>& ids, const std::string& last) {
+std::string ModuleText(const std::string& about, const std::map<std::string, int64_t>& ids) {
   std::string text = absl::StrCat(kMark, ", which will overwrite any edit.\n-- ", Printable(about), "\nreturn {\n");
-  for (const auto& [name, published] : ids) {
-    const std::string start = absl::StrCat("[", Literal(name), "] = \"rbxassetid://");
-    const int64_t id = published != 0 ? published : IdAfter(start, last);
-    if (id > 0) absl::StrAppend(&text, "\t", start, id, "\",\n");
+  for (const auto& [name, id] : ids) {
+    if (id > 0) absl::StrAppend(&text, "\t[", Literal(name), "] = \"rbxassetid://", id, "\",\n");
   }
   return text + "}\n";
 }

@@ -10,6 +10,8 @@
 #include "absl/time/clock.h"
 #include "client/roblox/luau_module.h"
 #include "client/workflow/shipped_file.h"
+#include "core/formats/roblox/roblox.h"
+#include "core/model/id.h"
 #include "core/model/sha256.h"
 #include "core/platform/file.h"
 #include "core/platform/status.h"
@@ -87,6 +89,10 @@ class Publisher {
     for (Publication& clip : clips) {
       const std::string& id = clip.version.id;
       absl::Status status;
+      for (uint32_t version = ParseId(id).value_or(AssetId()).version; version > 1 && clip.earlier == 0; --version) {
+        const auto earlier = by_version.find(VersionId(AssetNumber(id), version - 1));
+        if (earlier != by_version.end()) clip.earlier = earlier->second;
+      }
       if (const auto own = by_version.find(id); own != by_version.end()) {
         clip.asset = own->second;
       } else if (const auto others = by_content.find(AssetNumber(id)); others != by_content.end()) {
@@ -99,7 +105,10 @@ class Publisher {
         clip.outcome = "unchanged";
       } else if (options_.dry_run) {
         clip.outcome = "changed";
-        settled_(clip);
+        // For its warnings.
+        const absl::Status encoded = Encode(clip.version).status();
+        encoded.ok() ? settled_(clip) : Fail(clip, encoded);
+        if (stopped_) return absl::OkStatus();
       } else if (const auto operation = operations.find(id); operation != operations.end()) {
         pending_.push_back({&clip, operation->second, true});
       } else {
@@ -130,6 +139,11 @@ class Publisher {
 
   absl::StatusOr<std::string> Encode(const ShippedVersion& version) {
     KEYREEL_ASSIGN_OR_RETURN(Asset asset, client_.Get(version.id, {.mesh = false}));
+    if (const Skeleton& skeleton = asset.bundle.skeleton; !skeleton.placeholder && !IsRobloxRig(skeleton)) {
+      session_.Warn(version.name +
+                    ": it is not on a Roblox rig, so it plays only on a model with its own bones. "
+                    "For an avatar, use keyreel retarget --to r15 first.");
+    }
     std::error_code ignored;
     const fs::path path = fs::temp_directory_path(ignored) / absl::StrCat("keyreel-", Hex(RandomBytes(16)), ".rbxm");
     Warnings warnings;
@@ -221,10 +235,10 @@ absl::StatusOr<std::vector<Publication>> Publish(Session& session, const Publish
   }
   KEYREEL_ASSIGN_OR_RETURN(Client client, session.client());
   KEYREEL_RETURN_IF_ERROR(Publisher(session, std::move(client), options, settled).Run(shipment.folder, clips));
-  for (const Publication& clip : clips) ids[clip.version.name] = clip.asset;
+  for (const Publication& clip : clips) ids[clip.version.name] = clip.asset != 0 ? clip.asset : clip.earlier;
   const std::string about = absl::StrCat(shipment.folder, options.label.empty() ? "" : "@", options.label, ", as ",
                                          options.creator.System(), " has it.");
-  const std::string text = ModuleText(about, ids, last);
+  const std::string text = ModuleText(about, ids);
   if (options.dry_run || text == last) return clips;
   KEYREEL_RETURN_IF_ERROR(module->Write(text));
   KEYREEL_RETURN_IF_ERROR(module->Commit());

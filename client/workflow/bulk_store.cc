@@ -17,7 +17,9 @@ absl::StatusOr<std::string> FindFooting(Session& session, PlannedUpload& upload)
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   const absl::StatusOr<v1::VersionInfo> before = client.Describe(upload.name);
   if (StopsShipping(before.status())) return before.status();
-  if (before.ok() && upload.is_met_by && upload.is_met_by(*before)) {
+  KEYREEL_ASSIGN_OR_RETURN(const bool met,
+                           before.ok() && upload.is_met_by ? upload.is_met_by(session, upload, *before) : false);
+  if (met) {
     upload.settled = Settled(*before).settled;
     return "";
   }

@@ -27,7 +27,7 @@ struct PlannedUpload {
   // Its name was made from a clip's, and gets a suffix if this run has used it.
   bool name_may_clash = false;
   // Whether the newest version that has its name is as good as storing it. May be empty.
-  std::function<bool(const v1::VersionInfo&)> is_met_by;
+  std::function<absl::StatusOr<bool>(Session&, const PlannedUpload&, const v1::VersionInfo&)> is_met_by;
   // There is nothing to store, and this is what to report.
   std::optional<v1::Receipt> settled;
 };

@@ -52,12 +52,41 @@ absl::StatusOr<uint32_t> FindMessage(const Client& client, const v1::VersionInfo
     const v1::Provenance& provenance = version->provenance();
     if (provenance.message() == message) return version->version();
     if (!provenance.source_digest().empty() && provenance.import_version() == 0) break;
+    // A cut that was started afresh has lost its steps.
+    if (provenance.has_recipe() && version + 1 != history.items.end() &&
+        version[1].provenance().recipe().steps_size() > provenance.recipe().steps_size()) {
+      break;
+    }
     // A revert undoes all that lies between it and the version that it repeats.
     const auto repeated = std::find_if(version + 1, history.items.end(),
                                        [&](const v1::VersionInfo& it) { return it.digest() == version->digest(); });
     if (repeated != history.items.end()) version = repeated - 1;
   }
   return 0;
+}
+
+// For the result of a change to `source` that goes to another folder. Gives what is there, if that is this result with
+// later edits.
+absl::StatusOr<std::optional<v1::VersionInfo>> FindEditedResult(Session& session, const v1::VersionInfo& source,
+                                                                const std::string& name, const std::string& message) {
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
+  const absl::StatusOr<Page> history = client.History(name, {.limit = 2});
+  if (absl::IsNotFound(history.status())) return std::nullopt;
+  KEYREEL_RETURN_IF_ERROR(history.status());
+  const v1::VersionInfo& there = history->items.front();
+  const std::string& origin = there.provenance().source_path();
+  if (AssetNumber(origin) != AssetNumber(source.id())) {
+    return absl::AlreadyExistsError(absl::StrCat(name, " exists, and was not made from ", source.name(),
+                                                 ". Move it, give another folder, or run this on the one clip."));
+  }
+  const bool edited = there.provenance().message() != message && history->items.size() > 1 &&
+                      history->items[1].provenance().source_path() == origin;
+  if (!edited) return std::nullopt;
+  KEYREEL_ASSIGN_OR_RETURN(const uint32_t done, FindMessage(client, there, message));
+  if (done != 0 && origin == source.id()) return there;
+  session.Warn(absl::StrCat(name, ": this replaces what was changed there, up to version ", there.version(),
+                            ". keyreel revert brings that back."));
+  return std::nullopt;
 }
 
 }  // namespace
@@ -130,7 +159,7 @@ void DropResults(const FolderChange& change, FolderListing& folder) {
 absl::StatusOr<PlannedUpload> PlanFolderChange(Session& session, const FolderListing& folder,
                                                const v1::VersionInfo& asset, const FolderChange& change) {
   const bool in_place = change.destination.empty() || NameKey(change.destination) == NameKey(folder.name);
-  const std::string message = in_place ? MessageOf(change) : change.message;
+  const std::string message = MessageOf(change);
   if (in_place && !change.once.empty()) {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
     KEYREEL_ASSIGN_OR_RETURN(const uint32_t done, About(asset.name(), FindMessage(client, asset, message)));
@@ -140,11 +169,15 @@ absl::StatusOr<PlannedUpload> PlanFolderChange(Session& session, const FolderLis
       return Settled(asset);
     }
   }
+  const std::string name = in_place ? "" : absl::StrCat(change.destination, "/", RestOfName(folder.name, asset.name()));
+  if (!in_place) {
+    KEYREEL_ASSIGN_OR_RETURN(const auto result, FindEditedResult(session, asset, name, message));
+    if (result) return Settled(*result);
+  }
   absl::StatusOr<LoadedBundle> source = LoadBundle(session, asset.id(), change.reading);
   if (!source.ok()) return About(asset.name(), source.status());
   source->label = asset.name();
   KEYREEL_ASSIGN_OR_RETURN(Changed changed, change.change(session, *source));
-  const std::string name = in_place ? "" : absl::StrCat(change.destination, "/", RestOfName(folder.name, asset.name()));
   return PlanChange(session, *source, std::move(changed), name, message);
 }
 

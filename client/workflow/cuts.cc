@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "client/workflow/recipe.h"
 #include "client/workflow/shipment.h"
@@ -33,6 +34,23 @@ class QuietSession : public Session {
   Session& session_;
 };
 
+bool ChangesTime(const v1::RecipeStep& step) {
+  return !step.edit().words().empty() && (step.edit().words(0) == "retime" || step.edit().words(0) == "reverse");
+}
+
+// A recipe counts in frames, which would then be other moments.
+absl::Status CheckSameRate(Session& session, const std::string& before, const std::string& after, SourceCache& cache) {
+  KEYREEL_ASSIGN_OR_RETURN(const Source old_take, cache.Load(session, before));
+  KEYREEL_ASSIGN_OR_RETURN(const Source new_take, cache.Load(session, after));
+  if (old_take.document.clips.empty() || new_take.document.clips.empty()) return absl::OkStatus();
+  const double old_rate = old_take.document.clips.front().frame_rate.PerSecond();
+  const double new_rate = new_take.document.clips.front().frame_rate.PerSecond();
+  if (old_rate == new_rate) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("its take had ", old_rate, " frames a second and now has ", new_rate,
+                   ". Reimport the take at the old rate, or run keyreel cut with a list for the new one."));
+}
+
 // The cut as `recipe` makes it, in place of its own. Whatever its own does not account for was done by hand.
 absl::StatusOr<Changed> Rebuild(Session& session, const LoadedBundle& cut, const v1::Recipe& own,
                                 const v1::Recipe& recipe, const MergeChoices& choices, SourceCache& cache) {
@@ -45,11 +63,15 @@ absl::StatusOr<Changed> Rebuild(Session& session, const LoadedBundle& cut, const
   KEYREEL_ASSIGN_OR_RETURN(const bool same_keys, SameMotion(base.bundle, fresh.bundle));
   KEYREEL_ASSIGN_OR_RETURN(fresh.bundle,
                            About(cut.label, Recut(current, base.bundle, fresh.bundle, choices, warnings)));
+  const bool same_range = recipe.first_frame() == own.first_frame() && recipe.last_frame() == own.last_frame();
   // A solve that changed only other parts of the take is no reason for a version.
-  if (same_keys && recipe.first_frame() == own.first_frame() && recipe.last_frame() == own.last_frame() &&
-      fresh.bundle.skeleton.joints == current.skeleton.joints && fresh.bundle.clip->events == current.clip->events) {
+  if (same_keys && same_range && fresh.bundle.skeleton.joints == current.skeleton.joints &&
+      fresh.bundle.clip->events == current.clip->events) {
     return Changed{.bundle = current};
   }
+  if (!same_range && !current.clip->events.empty() && absl::c_any_of(recipe.steps(), ChangesTime))
+    warnings.emplace_back(
+        "it is retimed or reversed, so its events may not be on their frames of the take. Check them.");
   session.WarnAll(warnings, cut.label);
   if (fresh.bundle.skeleton.joints == current.skeleton.joints) {
     fresh.bundle.skeleton = current.skeleton;
@@ -67,6 +89,8 @@ absl::StatusOr<Changed> UpdateCut(Session& session, const LoadedBundle& cut, con
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo take,
                            About(cut.label + ": its take", client.Describe(VersionId(AssetNumber(own.take()), 0))));
+  if (AssetNumber(own.take()) != 0 && take.id() != own.take())
+    KEYREEL_RETURN_IF_ERROR(About(cut.label, CheckSameRate(session, own.take(), take.id(), cache)));
   v1::Recipe recipe = own;
   recipe.set_take(take.id());
   KEYREEL_ASSIGN_OR_RETURN(Changed changed, Rebuild(session, cut, own, recipe, choices, cache));
@@ -86,6 +110,9 @@ absl::Status Cutter::Prepare(Session& session, const std::string& take, const st
   absl::StatusOr<CutList> parsed = ParseCutList(bytes);
   KEYREEL_RETURN_IF_ERROR(AboutFile(list, parsed.status()));
   list_ = *std::move(parsed);
+  if (list_.several_takes)
+    session.Warn(
+        absl::StrCat(list, ": its rows name several takes, but all are cut from ", take, ". Give each take a list."));
 
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   KEYREEL_ASSIGN_OR_RETURN(take_, client.Describe(take));

@@ -145,16 +145,19 @@ absl::Status RunSetTrack(Arguments in, Bundle& it, Warnings /*warnings*/) {
   return Keep(SetTrack(*it.clip, it.skeleton, choice, std::move(keys)), it.clip);
 }
 
-absl::Status RunAddEvent(Arguments in, Bundle& it, Warnings /*warnings*/) {
-  return Keep(AddEvent(*it.clip, {.name = in.Text("name"),
-                                  .time = in.Time("time", *it.clip),
-                                  .value = in.Text("value"),
-                                  .names_keyframe = in.Text("kind") == "keyframe",
-                                  .duration = in.Span("duration", *it.clip),
-                                  .sync_marker = in.Text("kind") == "sync",
-                                  .min_weight = static_cast<float>(in.Number("min-weight")),
-                                  .fires_on_followers = in.Flag("on-followers")}),
-              it.clip);
+absl::Status RunAddEvent(Arguments in, Bundle& it, Warnings warnings) {
+  const Event event{.name = in.Text("name"),
+                    .time = in.Time("time", *it.clip),
+                    .value = in.Text("value"),
+                    .names_keyframe = in.Text("kind") == "keyframe",
+                    .duration = in.Span("duration", *it.clip),
+                    .sync_marker = in.Text("kind") == "sync",
+                    .min_weight = static_cast<float>(in.Number("min-weight")),
+                    .fires_on_followers = in.Flag("on-followers")};
+  const std::vector<Event>& events = it.clip->events;
+  if (std::find(events.begin(), events.end(), event) == events.end()) return Keep(AddEvent(*it.clip, event), it.clip);
+  warnings.push_back(absl::StrCat("it has that event ", Quoted(event.name), " already."));
+  return absl::OkStatus();
 }
 
 absl::Status RunMoveEvent(Arguments in, Bundle& it, Warnings /*warnings*/) {

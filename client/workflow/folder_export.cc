@@ -30,7 +30,7 @@ absl::StatusOr<std::vector<ShippedVersion>> ExportFolder(Session& session, const
   };
   const size_t tried = MakeInOrder(versions.size(), load, [&](size_t index) {
     if (assets[index].ok()) {
-      clips.push_back({versions[index].name, std::move(assets[index]->bundle)});
+      clips.push_back({versions[index].name, std::move(assets[index]->bundle), assets[index]->info.skeleton()});
     } else {
       failures.push_back(absl::StrCat(versions[index].name, ": ", assets[index].status().message()));
     }
@@ -41,6 +41,8 @@ absl::StatusOr<std::vector<ShippedVersion>> ExportFolder(Session& session, const
   if (!failures.empty()) return absl::FailedPreconditionError(absl::StrJoin(failures, "\n"));
 
   Warnings warnings;
+  std::error_code ignored;
+  std::filesystem::create_directories(wanted.path.parent_path(), ignored);
   KEYREEL_RETURN_IF_ERROR(WriteCharacter(wanted.path, std::move(clips), wanted.engine, warnings));
   session.WarnAll(warnings);
   return std::move(shipment.versions);

@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "client/workflow/shipment.h"
 #include "client/workflow/storing.h"
+#include "core/edit/recut.h"
 #include "core/formats/import_options.h"
 #include "core/formats/table.h"
 #include "core/model/folder_options.h"
@@ -20,7 +21,36 @@ bool IsForeignFile(const std::string& source) {
   return extension != ".keyreel" && extension != ".krc" && extension != ".json";
 }
 
-// Whether `version` is an edit of just what `import` would store again.
+// Whether to keep `newest` rather than store `fresh`, which a file gave: its keys were edited, and the file gives
+// nothing new. Warns of whichever is given up.
+absl::StatusOr<bool> KeepsEdits(Session& session, const v1::VersionInfo& newest, const v1::Provenance& import,
+                                const Bundle& fresh) {
+  if (IsEditOf(newest, import)) return true;
+  const uint32_t import_version = newest.provenance().import_version();
+  if (import_version == 0 || !fresh.clip || newest.type() != v1::ASSET_TYPE_CLIP) return false;
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
+  KEYREEL_ASSIGN_OR_RETURN(const Asset current, client.Get(newest.id(), {.mesh = false}));
+  KEYREEL_ASSIGN_OR_RETURN(const Asset imported,
+                           client.Get(VersionId(AssetNumber(newest.id()), import_version), {.mesh = false}));
+  KEYREEL_ASSIGN_OR_RETURN(const bool unedited, SameMotion(imported.bundle, current.bundle));
+  if (unedited) return false;
+  if (newest.provenance().source_digest() != import.source_digest()) {
+    session.Warn(absl::StrCat(newest.name(),
+                              ": its file has changed, and replaces the keys that were edited in version ",
+                              newest.version(), ". To keep them, revert to that and use keyreel reimport."));
+    return false;
+  }
+  KEYREEL_ASSIGN_OR_RETURN(const bool same, SameMotion(imported.bundle, {fresh.skeleton, nullptr, fresh.clip}));
+  if (!same) {
+    session.Warn(newest.name() +
+                 ": its keys were edited, so it is not imported again with these other options. "
+                 "keyreel reimport with them merges the two, and --replace drops the edits.");
+  }
+  return true;
+}
+
+}  // namespace
+
 bool IsEditOf(const v1::VersionInfo& version, const v1::Provenance& import) {
   // A new socket or default mesh changes a skeleton's version.
   const auto comparable = [](v1::ImportOptions options) {
@@ -31,8 +61,6 @@ bool IsEditOf(const v1::VersionInfo& version, const v1::Provenance& import) {
   return before.import_version() != 0 && before.source_digest() == import.source_digest() &&
          comparable(before.import_options()) == comparable(import.import_options());
 }
-
-}  // namespace
 
 Plan PlanImport(const Source& source, const v1::ImportOptions& import, const std::string& name, bool keep_source,
                 UploadOptions options) {
@@ -107,8 +135,8 @@ Plan LibraryImport::Read(Session& session, const std::string& source, const std:
       if (upload.ok() && split) upload->name_may_clash = true;
       // The digest is of the main file alone.
       if (upload.ok() && keeps_edits && !keep_source_ && !options_.replace && loaded->document.side_files.empty()) {
-        upload->is_met_by = [import = upload->options.provenance](const v1::VersionInfo& newest) {
-          return IsEditOf(newest, import);
+        upload->is_met_by = [](Session& own, const PlannedUpload& it, const v1::VersionInfo& newest) {
+          return KeepsEdits(own, newest, it.options.provenance, it.bundle);
         };
       }
       plan.push_back(std::move(upload));

@@ -13,6 +13,9 @@ namespace keyreel {
 Plan PlanImport(const Source& source, const v1::ImportOptions& import, const std::string& name, bool keep_source,
                 UploadOptions options);
 
+// Whether `version` is an edit of just what `import` would store again.
+bool IsEditOf(const v1::VersionInfo& version, const v1::Provenance& import);
+
 // Reads sources for one place in a project, with the options that its folders remember. Any thread may call it.
 class LibraryImport {
  public:

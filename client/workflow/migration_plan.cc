@@ -96,6 +96,28 @@ bool IsSettled(const MigrationPlan& plan, const Skeleton& skeleton) {
          SameRest(skeleton, migration.after());
 }
 
+// An edit such as add-root puts a clip on a skeleton of its own, which has all of the old joints.
+absl::Status WarnOfKindred(Session& session, const Client& client, const MigrationRequest& request,
+                           const MigrationPlan& plan) {
+  const Migration& migration = plan.migration;
+  const JointChanges changes{
+      migration.renames(), {migration.removed().begin(), migration.removed().end()}, request.changes.parents};
+  KEYREEL_ASSIGN_OR_RETURN(const Page skeletons,
+                           client.List(ProjectOf(plan.skeleton.info.name()), {.type = v1::ASSET_TYPE_SKELETON}));
+  for (const v1::VersionInfo& info : skeletons.items) {
+    if (info.id() == plan.skeleton.info.id()) continue;
+    KEYREEL_ASSIGN_OR_RETURN(const Asset other, client.Get(info.id(), {.mesh = false}));
+    const JointIndex joints = IndexJoints(other.bundle.skeleton);
+    if (absl::c_all_of(migration.before().joints, [&](const Joint& it) { return joints.contains(it.name); }) &&
+        Migration::WouldChange(other.bundle.skeleton, changes)) {
+      session.Warn(absl::StrCat(info.name(),
+                                " has the old joints too, and what is on it stays as it is. To carry that ",
+                                "over, migrate it with the same renames and removals, and no --to."));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<v1::VersionInfo>> ListBehind(Session& session, const Client& client, bool developers,
                                                         MigrationPlan& plan) {
   const int64_t number = AssetNumber(plan.skeleton.info.id());
@@ -183,6 +205,7 @@ absl::StatusOr<MigrationPlan> PlanMigration(Session& session, const MigrationReq
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   KEYREEL_ASSIGN_OR_RETURN(MigrationPlan plan, PlanJoints(session, client, request));
   KEYREEL_ASSIGN_OR_RETURN(std::vector<v1::VersionInfo> assets, ListBehind(session, client, request.developers, plan));
+  KEYREEL_RETURN_IF_ERROR(WarnOfKindred(session, client, request, plan));
   KEYREEL_RETURN_IF_ERROR(Stage(client, std::move(assets), plan));
   return plan;
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "core/formats/document.h"
 #include "core/formats/json/message_json.h"
@@ -52,6 +53,13 @@ absl::StatusOr<std::string> StoreOfEmptied(const Client& client, const std::stri
   if (!last || NameKey(last->label) != NameKey(label)) return NothingToShip(folder, label);
   KEYREEL_ASSIGN_OR_RETURN(const Page any, client.List(ProjectOf(folder), {.limit = 1}));
   if (any.items.empty() || any.items.front().store() != last->builds.front().store) return NothingToShip(folder, label);
+  if (!last->files.empty()) {
+    const absl::StatusOr<v1::VersionInfo> first = client.Describe(last->files.front().id);
+    if (first.ok() && !absl::StartsWith(NameKey(first->name()), NameKey(folder) + "/")) {
+      return absl::NotFoundError(absl::StrCat(folder, " has no clips, and one that it had is now ", first->name(),
+                                              ". If the folder was renamed, delete the lock file and sync that."));
+    }
+  }
   return any.items.front().store();
 }
 

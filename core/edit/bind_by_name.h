@@ -29,6 +29,8 @@ class NameBinding {
   // Gives FAILED_PRECONDITION if the clips move joints, but none that is shared.
   absl::Status CheckMovesShared(absl::Span<const Clip> clips) const;
 
+  bool rehangs() const { return !moved_.empty(); }
+
   // If any joint hangs differently, the key layers that are not muted are baked.
   absl::StatusOr<Clip> Apply(const Clip& clip) const;
 

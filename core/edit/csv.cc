@@ -1,6 +1,7 @@
 #include "core/edit/csv.h"
 
 #include <array>
+#include <string_view>
 
 #include <utf8proc.h>
 
@@ -25,6 +26,12 @@ bool LooksLikeFormula(absl::string_view text) {
   return start != absl::string_view::npos && absl::StrContains(kFormulaStarts, text[start]);
 }
 
+void Append(int point, std::string& text) {
+  std::array<utf8proc_uint8_t, 4> encoded{};
+  const utf8proc_ssize_t length = utf8proc_encode_char(point, encoded.data());
+  text.append(encoded.begin(), encoded.begin() + length);
+}
+
 // Excel's "Unicode Text". `bytes` starts with the byte order mark.
 absl::StatusOr<std::string> FromUtf16(absl::string_view bytes) {
   if (bytes.size() % 2 != 0) return Invalid("it is UTF-16 text that is cut short. Save it as CSV in UTF-8.");
@@ -40,9 +47,19 @@ absl::StatusOr<std::string> FromUtf16(absl::string_view bytes) {
       point = 0x10000 + (point - 0xD800) * 0x400 + (unit(at) - 0xDC00);
     }
     if (!utf8proc_codepoint_valid(point)) return Invalid("it is damaged UTF-16 text. Save it as CSV in UTF-8.");
-    std::array<utf8proc_uint8_t, 4> encoded{};
-    const utf8proc_ssize_t length = utf8proc_encode_char(point, encoded.data());
-    text.append(encoded.begin(), encoded.begin() + length);
+    Append(point, text);
+  }
+  return text;
+}
+
+// What is not UTF-8 is most likely from Excel on Windows, whose code page has punctuation where Latin-1 has controls.
+std::string FromNarrow(absl::string_view bytes) {
+  if (IsUtf8(bytes)) return std::string(bytes);
+  constexpr std::u16string_view kWindows1252 = u"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ";
+  std::string text;
+  for (const char byte : bytes) {
+    const int point = static_cast<unsigned char>(byte);
+    Append(point >= 0x80 && point < 0xA0 ? kWindows1252[point - 0x80] : point, text);
   }
   return text;
 }
@@ -54,7 +71,7 @@ absl::StatusOr<std::string> CsvText(absl::string_view bytes) {
     return Invalid("it is a workbook. Save it as CSV in UTF-8.");
   const bool wide = absl::StartsWith(bytes, "\xFF\xFE") || absl::StartsWith(bytes, "\xFE\xFF");
   KEYREEL_ASSIGN_OR_RETURN(std::string text,
-                           wide ? FromUtf16(bytes) : ToUtf8(absl::StripPrefix(bytes, "\xEF\xBB\xBF")));
+                           wide ? FromUtf16(bytes) : FromNarrow(absl::StripPrefix(bytes, "\xEF\xBB\xBF")));
   if (absl::StartsWithIgnoreCase(text, "sep=") && text.size() > 4 && absl::StrContains(kCsvSeparators, text[4]))
     text.erase(0, 4);
   return text;

@@ -74,6 +74,26 @@ class Matcher {
     }
   }
 
+  // With Spine=Chest and Chest=UpperChest, a file that has Spine and no UpperChest has the old names, so its Chest is
+  // not the skeleton's.
+  void MatchChains(const JointRenames& saved) {
+    std::map<int, int> wanted;
+    for (const auto& [own, other] : saved) {
+      const std::vector<int> from = FindJoints(from_.skeleton, own);
+      const std::vector<int> to = FindJoints(to_.skeleton, other);
+      if (from.size() == 1 && to.size() == 1) wanted[from[0]] = to[0];
+    }
+    for (const auto& [first, target] : wanted) {
+      if (from_.matches[first] != kNoMatch) continue;
+      std::vector<int> chain;
+      int joint = first;
+      for (; wanted.contains(joint) && chain.size() < wanted.size(); joint = to_.matches[wanted.at(joint)])
+        chain.push_back(joint);
+      if (joint != kNoMatch || chain.size() < 2) continue;
+      for (const int link : chain) Pair(link, wanted.at(link));
+    }
+  }
+
   absl::Status MatchBySaved(const std::string& own, const std::string& other, std::vector<std::string>& warnings) {
     const std::vector<int> from = FindJoints(from_.skeleton, own);
     // One map serves files that differ.
@@ -179,6 +199,7 @@ absl::StatusOr<JointRenames> MatchJoints(const Skeleton& from, const Skeleton& t
   Matcher matcher(from, to);
   const size_t most = MostNamespaces(from) + MostNamespaces(to);
   for (size_t dropped = 0; dropped <= most; ++dropped) matcher.MatchByName(dropped);
+  matcher.MatchChains(saved);
   for (const auto& [own, other] : saved) KEYREEL_RETURN_IF_ERROR(matcher.MatchBySaved(own, other, warnings));
   return matcher.Finish();
 }

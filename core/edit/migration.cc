@@ -191,6 +191,8 @@ absl::StatusOr<Clip> Migration::Carry(const Clip& clip, const Skeleton& from,
     warnings.push_back(absl::StrCat("root_joint was ", Quoted(clip.settings.root_joint()),
                                     ", which is removed, so it is back to its default."));
   }
+  if (binding.rehangs() && clip.settings.additive_anim_type() != v1::ClipSettings().additive_anim_type())
+    warnings.emplace_back("it is an additive, and joints hang differently now, so it adds other motion. Check it.");
   if (carried.layers.size() < clip.layers.size())
     warnings.emplace_back("its key layers are baked, as joints hang differently now.");
   if (carried.attributes.size() < clip.attributes.size())

@@ -24,7 +24,7 @@ constexpr size_t kMostRows = 100000;
 constexpr size_t kMostTitleRows = 50;
 constexpr size_t kNoColumn = SIZE_MAX;
 // The headings of the name, the start and the end. An earlier one wins where a sheet has two.
-constexpr std::array<absl::string_view, 3> kHeadings = {"name clip cut animation action move shot",
+constexpr std::array<absl::string_view, 3> kHeadings = {"name clip cut animation anim action move shot",
                                                         "start in first from begin", "end out last to stop"};
 
 // A spreadsheet pads and groups with spaces that do not break.
@@ -36,8 +36,10 @@ std::string WithPlainSpaces(absl::string_view text) {
 std::string HeadingWord(const std::string& cell) {
   std::string word = absl::AsciiStrToLower(cell);
   std::erase_if(word, [](char letter) { return !absl::ascii_isalpha(letter); });
-  for (const absl::string_view filler : {"timecode", "frames", "frame", "tc", "clip", "cut", "animation"}) {
-    if (word != filler) word = std::string(absl::StripSuffix(absl::StripPrefix(word, filler), filler));
+  for (const absl::string_view filler : {"timecode", "frames", "frame", "tc", "clip", "cut", "animation", "anim",
+                                         "move", "shot", "action", "source", "src", "mark"}) {
+    if (word != filler && word != "animation")
+      word = std::string(absl::StripSuffix(absl::StripPrefix(word, filler), filler));
   }
   return word;
 }
@@ -49,6 +51,7 @@ struct Layout {
   // The rows before the first cut.
   size_t skipped = 0;
   size_t width = 3;
+  size_t take = kNoColumn;
 };
 
 size_t FindColumn(const std::vector<std::string>& words, absl::string_view headings) {
@@ -72,6 +75,7 @@ std::optional<Layout> FindHeadings(absl::string_view text, char separator) {
     if (!cells.ok()) break;
     for (std::string& cell : *cells) cell = HeadingWord(cell);
     Layout layout{.separator = separator, .skipped = row, .width = cells->size()};
+    layout.take = FindColumn(*cells, "take takename");
     for (size_t which = 0; which < kHeadings.size(); ++which)
       layout.columns[which] = FindColumn(*cells, kHeadings[which]);
     if (absl::c_count(layout.columns, kNoColumn) == 0) return layout;
@@ -91,7 +95,8 @@ absl::StatusOr<Layout> FindLayout(absl::string_view text) {
     if (cells.size() == 3 && LooksLikeFrame(cells[1]) && LooksLikeFrame(cells[2]))
       return Layout{.separator = separator};
   }
-  return Invalid("no row names the columns. Start with the row name,start,end.");
+  return Invalid(
+      "no row has a heading for each of the name, the start and the end. Start with the row name,start,end.");
 }
 
 bool IsDigits(absl::string_view text) { return !text.empty() && absl::c_all_of(text, absl::ascii_isdigit); }
@@ -172,6 +177,7 @@ absl::StatusOr<CutList> ParseCutList(absl::string_view bytes) {
   KEYREEL_ASSIGN_OR_RETURN(const Layout layout, FindLayout(text));
   CutList list{.separator = layout.separator};
   CsvRows rows(text, layout.separator);
+  std::string take;
   for (size_t row = 0; !rows.done(); ++row) {
     const absl::StatusOr<std::vector<std::string>> cells = rows.Next();
     if (!cells.ok()) return AtLine(rows.line(), cells.status());
@@ -189,6 +195,9 @@ absl::StatusOr<CutList> ParseCutList(absl::string_view bytes) {
     if (cut.start.empty() && cut.end.empty() && (cut.name.empty() || cut.name.front() == '#')) continue;
     KEYREEL_RETURN_IF_ERROR(CheckCount(list.rows.size() + 1, kMostRows, "cuts"));
     list.rows.push_back(std::move(cut));
+    if (layout.take >= cells->size() || (*cells)[layout.take].empty()) continue;
+    list.several_takes |= !take.empty() && take != (*cells)[layout.take];
+    take = (*cells)[layout.take];
   }
   if (list.rows.empty()) return Invalid("it lists no cuts. Add a row for each, such as walk,120,180.");
   return list;

@@ -27,6 +27,8 @@ struct CutList {
   std::vector<CutRow> rows;
   // It tells how the spreadsheet wrote thousands.
   char separator = ',';
+  // Whether a column that is headed Take has more than one value.
+  bool several_takes = false;
 };
 
 // An error that is about one line says so as AtLine does.

@@ -194,6 +194,7 @@ absl::StatusOr<Response> GetFolderContent(const Call& call) {
     KEYREEL_RETURN_IF_ERROR(desk.Stock(call.backend.library, resolved));
     errand::Stored& stored = *ship.add_clips();
     stored.set_name(name);
+    stored.set_skeleton(resolved.response.info().skeleton());
     stored.mutable_manifest()->Swap(resolved.response.mutable_manifest());
   }
   const std::string tag = TagOf(errand);

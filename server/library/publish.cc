@@ -214,6 +214,12 @@ class Publisher {
     }
     if (found) {
       rig_ = *std::move(found);
+      if (inherits() && request_.skeleton().empty() && rig_.row.asset.id == previous_->skeleton.asset &&
+          rig_.row.version < previous_->skeleton.version) {
+        receipt_.add_warnings(absl::StrCat("it has the joints of version ", rig_.row.version, " of ",
+                                           rig_.row.asset.name,
+                                           ", and so goes back to that. Reimport it to keep it on the newer ones."));
+      }
     } else {
       // Its version is written last, once its default mesh is known.
       rig_ = {.row = {.version = 1}, .skeleton = uploaded_};

@@ -68,6 +68,25 @@ class Bulk(ProgramTest, Poses):
             self.assertEqual(list(outcomes(done).values()), [outcome] * 3)
         self.assertEqual((self.reach("hero/moves/back/b"), self.reach(NAMES[1])), (0, 60))
 
+    def test_results_that_were_edited_stay_and_another_asset_is_not_replaced(self):
+        retarget = ("retarget", "hero/moves", "--to", "r15", "--name", "blocky")
+        self.keyreel("upload", "in/moves2.bvh", "--name", "blocky/b")
+        self.fails(1, "blocky/b exists, and was not made from hero/moves/b", *retarget)
+        self.assertEqual(len(self.versions("blocky/b")), 1)
+        self.keyreel("rm", "blocky/b")
+        self.keyreel("edit", "blocky/a", "add-event", "name=Step", "time=5f")
+        self.assertEqual(outcomes(self.json(*retarget))["blocky/a"], "unchanged")
+        self.assertEqual(self.events("blocky/a"), [("Step", 5)])
+        self.keyreel("edit", NAMES[0], "reverse")
+        self.assertIn("blocky/a: this replaces what was changed there", self.keyreel(*retarget)[1])
+
+    def test_an_event_that_a_new_file_inherited_is_not_added_twice(self):
+        command = ("edit", "hero/moves", "add-event", "name=Step", "time=5f")
+        self.keyreel(*command)
+        self.keyreel("upload", self.write("b.bvh", take(speed=9)), "--name", NAMES[1])
+        self.keyreel(*command)
+        self.assertEqual(self.events(NAMES[1]), [("Step", 5)])
+
     def test_a_label_goes_on_the_newest_versions_or_on_those_with_another(self):
         self.assertIn("3 labelled.", self.keyreel("label", "hero/moves", "approved", "--dry-run")[1])
         self.assertEqual(self.labelled("approved"), [0, 0, 0])

@@ -121,6 +121,24 @@ class Cuts(ProgramTest, Poses):
         self.assertIn("hero/moves/jab/left: it runs from frame 180", done["failed"][0]["error"])
         self.assertEqual(self.reach("hero/moves/jab/left"), 195)
 
+    def test_a_take_at_another_frame_rate_is_not_cut_by_the_old_numbers(self):
+        self.keyreel("reimport", "hero/take", "--custom-sample-rate", 60)
+        self.fails(1, "had 30 frames a second and now has 60", "update", WALK)
+        self.assertEqual(len(self.versions(WALK)), 1)
+
+    def test_a_new_range_warns_of_the_events_of_a_reversed_cut(self):
+        self.keyreel("edit", WALK, "reverse", "add-event", "name=Step", "time=0.5")
+        self.write("cuts.csv", "take,name,start,end\nday1,walk,110,150\nday2,run,110,150")
+        said = self.keyreel(*CUT)[1]
+        self.assertIn("its events may not be on their frames", said)
+        self.assertIn("name several takes", said)
+
+    def test_an_edit_of_the_folder_is_made_again_on_a_cut_that_was_started_afresh(self):
+        for _ in range(2):
+            self.keyreel(*CUT, "--replace")
+            self.keyreel("edit", "hero/moves", "start-at-origin")
+            self.assertEqual(self.reach(WALK), 30)
+
 
 class OtherClients(Protocol):
     def store(self, recipe):

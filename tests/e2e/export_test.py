@@ -198,6 +198,12 @@ class Folders(ExportTest):
         self.assertEqual([line.split()[1] for line in errors], ["a_b:", "door:", "lid:", "hero.fbx"])
         self.assertEqual([(self.folder / file).read_text() for file in old], ["old", "old"])
 
+    def test_a_games_own_json_is_not_replaced(self):
+        self.keyreel("upload", self.write("own.bvh", bvh()), "--name", "hero/moves/own")
+        self.write("hero.json", '{"health": 3}')
+        self.fails(2, "was not written by an export", "export", "hero/moves", "--for", "godot", "-o", "hero.glb")
+        self.assertEqual((self.folder / "hero.json").read_text(), '{"health": 3}')
+
     def test_slips_are_refused(self):
         self.add("walk")
         self.assertIn(".glb, .gltf, .fbx", self.export("hero.bvh", status=2))

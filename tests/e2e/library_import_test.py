@@ -128,12 +128,20 @@ class ManyFiles(ProgramTest):
         self.keyreel(*upload)
         self.keyreel("edit", "hero", "reverse")
         self.write("in/b.bvh", bvh(20))
-        self.assertEqual(outcomes(self.json(*upload)), {"hero/a": "unchanged", "hero/b": "changed"})
+        self.assertIn("hero/b: its file has changed, and replaces the keys", self.keyreel(*upload)[1])
         self.assertEqual((self.reach("hero/a"), self.reach("hero/b")), (0, 20))
-        for flags, reach in ((["--replace"], 10), (["--unit", "0.02"], 20)):
-            self.keyreel("edit", "hero/a", "reverse")
-            self.keyreel(*upload, *flags)
-            self.assertEqual(self.reach("hero/a"), reach)
+        self.keyreel("folder", "hero", "--exclude", "Marker*")
+        self.assertNotIn("warning: hero/a", self.keyreel(*upload)[1])
+        self.keyreel("set", "hero/b", "loop=true")
+        self.assertIn("hero/a: its keys were edited", self.keyreel(*upload, "--unit", "0.02")[1])
+        self.assertEqual((self.reach("hero/a"), self.reach("hero/b"), self.versions("hero/a")[0]["version"]), (0, 40, 2))
+        self.keyreel(*upload, "--replace")
+        self.assertEqual(self.reach("hero/a"), 10)
+
+    def test_reimporting_an_unchanged_file_leaves_an_edit_of_the_joints_alone(self):
+        self.keyreel("upload", self.write("a.bvh", take()), "--name", "hero/a")
+        self.keyreel("edit", "hero/a", "add-root")
+        self.assertEqual(outcomes(self.json("reimport", "hero/a")), {"hero/a": "unchanged"})
 
     def test_all_at_once_gives_the_names_skeletons_and_messages_of_one_at_a_time(self):
         for index in range(40):

@@ -69,6 +69,22 @@ class Migrations(ProgramTest, Poses):
         self.keyreel("update", "hero/a/end")
         self.assert_carried("hero/a/end", "a.bvh", 2, 18, {"Spine": "Chest", "Chest": "Spine"})
 
+    def test_it_warns_of_a_kindred_skeleton_and_of_an_additive(self):
+        self.keyreel("edit", "hero/b", "add-root")
+        self.keyreel("set", "hero/a", "additive_anim_type=local_space")
+        said = self.keyreel(*MIGRATE)[1]
+        self.assertIn("hero/skeletons/b has the old joints too", said)
+        self.assertIn("hero/a: it is an additive", said)
+        self.keyreel(*MIGRATE[:2], "hero/skeletons/b", *MIGRATE[3:])
+        self.assert_carried("hero/b", "b.bvh")
+
+    def test_clips_from_both_sides_of_it_are_not_exported_together_and_an_old_file_is_told_of(self):
+        self.keyreel("label", "hero", "approved")
+        self.keyreel("skeleton", "migrate", SKELETON, "--rename", "LeftArm=UpperArm")
+        self.keyreel("label", "hero/b", "approved")
+        self.fails(1, "one side of the migration", "export", "hero", "--label", "approved", "-o", "hero.glb")
+        self.assertIn("goes back to that", self.keyreel("upload", "a.bvh", "--name", "hero/a")[1])
+
     def test_a_new_rig_must_account_for_each_joint_that_it_lacks(self):
         self.write("rig.bvh", take(body={**NECKLESS, "Tail": ("Hips", (0, 0, -20))}, names=RENAMES))
         command = ("skeleton", "migrate", "hero/a", "--to", "rig.bvh")

@@ -5,7 +5,7 @@ import subprocess
 import unittest
 from xml.etree import ElementTree
 
-from harness import ProgramTest, wait_until
+from harness import ProgramTest, bvh, wait_until
 from open_cloud_mock import KEY, OpenCloud
 from roblox_test import cframe, item, model
 
@@ -196,6 +196,24 @@ class RobloxPublish(ProgramTest):
                                       (200, {"path": "operations/../assets"})]
         self.assertIn("2 failed", self.publish(status=1))
         self.assertEqual([method for method, _ in self.cloud.requests], ["POST", "POST"])
+
+    def test_a_clip_that_fails_has_its_owners_earlier_id_or_none(self):
+        self.add("hop")
+        self.publish()
+        first = self.module()
+        self.add("hop", 2)
+        self.env["KEYREEL_ROBLOX_API_KEY"] = "another-key"
+        self.publish(owner=("--group", 2), status=1)
+        self.assertEqual(self.module(), {})
+        self.publish(status=1)
+        self.assertEqual(self.module(), first)
+
+    def test_a_clip_that_no_avatar_could_play_is_warned_of(self):
+        self.add("hop")
+        self.keyreel("upload", self.write("raw.bvh", bvh()), "--name", "game/moves/raw")
+        said = self.publish("--dry-run")
+        self.assertIn("raw: it is not on a Roblox rig", said)
+        self.assertNotIn("hop: it is not", said)
 
     def test_mistakes_are_refused_before_anything_is_uploaded(self):
         self.add("hop")

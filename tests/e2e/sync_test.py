@@ -63,6 +63,14 @@ class Following(SyncTest):
         self.keyreel("rm", "hero/moves")
         self.assertEqual(self.sync(), dict.fromkeys(["Run.glb", "idle.glb", "walk.glb"], "removed"))
 
+    def test_a_folder_that_was_renamed_does_not_count_as_emptied(self):
+        self.add("walk")
+        self.sync()
+        self.keyreel("mv", "hero/moves", "hero/clips")
+        self.sync(status=4)
+        self.assertIn("is now hero/clips/walk", self.said)
+        self.assertIn("walk.glb", self.files())
+
     def test_a_label_picks_the_clips_and_their_versions(self):
         self.add("walk", 10)
         self.add("draft")

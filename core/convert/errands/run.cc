@@ -178,7 +178,7 @@ class Runner {
     std::vector<NamedBundle> clips;
     for (const Stored& stored : errand.clips()) {
       KEYREEL_ASSIGN_OR_RETURN(Bundle bundle, About(stored.name(), Load(stored.manifest())));
-      clips.push_back({stored.name(), std::move(bundle)});
+      clips.push_back({stored.name(), std::move(bundle), stored.skeleton()});
     }
     const fs::path path = files_ / errand.file();
     report_.set_file((errand.settings() ? SettingsPathFor(path) : path).filename().string());

@@ -117,12 +117,20 @@ absl::Status WriteZUp(const fs::path& path, const Document& document, Warnings& 
   return file->Commit();
 }
 
+// The user did not name this file, and a game may have one of its own there.
+absl::Status CheckOwnSettings(const fs::path& path) {
+  const std::string text = ReadWholeFile(path).value_or("");
+  if (text.empty() || absl::StrContains(text, "\"keyreel_export\"")) return absl::OkStatus();
+  return Invalid(path.string(), " was not written by an export, so it is not replaced. Move it, or use another name.");
+}
+
 }  // namespace
 
 absl::Status CheckCharacterFile(const fs::path& path, const std::string& engine) {
   KEYREEL_RETURN_IF_ERROR(ParseEngine(engine).status());
   const std::string extension = ExtensionOf(path);
-  if (extension == ".glb" || extension == ".gltf" || extension == ".fbx") return absl::OkStatus();
+  if (extension == ".glb" || extension == ".gltf" || extension == ".fbx")
+    return engine.empty() ? absl::OkStatus() : CheckOwnSettings(SettingsPathFor(path));
   if (extension != ".rbxm" && extension != ".rbxmx")
     return Invalid(path.string(), ": a character is written as .glb, .gltf, .fbx, .rbxm or .rbxmx. Use one of those.");
   if (engine.empty()) return absl::OkStatus();

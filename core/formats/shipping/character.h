@@ -15,9 +15,12 @@ struct NamedBundle {
   // The rest of the asset's path under the folder, such as combat/jab.
   std::string name;
   Bundle bundle;
+  // The ID of the stored skeleton that it pins, or empty.
+  std::string skeleton;
 };
 
-// Gives the error that WriteCharacter would for the extension and the engine, before any work is done.
+// Gives the error that WriteCharacter would for the extension, the engine and a file in its way, before any work is
+// done.
 absl::Status CheckCharacterFile(const std::filesystem::path& path, const std::string& engine);
 
 // Where an engine's events and settings go: hero.glb has hero.json.

@@ -107,6 +107,21 @@ absl::Status AddJoints(const Skeleton& own, const std::string& lead, Skeleton& s
   return absl::OkStatus();
 }
 
+// Across a migration, a renamed joint would count as one more, which no skin follows.
+absl::Status CheckSameGeneration(const NamedBundle& clip, const std::vector<const NamedBundle*>& ranked) {
+  const auto asset_of = [](const NamedBundle& it) {
+    return absl::string_view(it.skeleton).substr(0, it.skeleton.find('@'));
+  };
+  const NamedBundle& lead =
+      **absl::c_find_if(ranked, [&](const NamedBundle* it) { return asset_of(*it) == asset_of(clip); });
+  const Skeleton& own = clip.bundle.skeleton;
+  if (clip.skeleton == lead.skeleton || CheckFit(own, lead.bundle.skeleton).ok() ||
+      CheckFit(lead.bundle.skeleton, own).ok())
+    return absl::OkStatus();
+  return Invalid("it is on ", clip.skeleton, " and ", Quoted(lead.name), " on ", lead.skeleton,
+                 ", whose joints differ. Label versions from one side of the migration, or migrate the rest.");
+}
+
 absl::StatusOr<Clip> OnSkeleton(const Bundle& bundle, const Skeleton& skeleton, Warnings& warnings) {
   if (bundle.skeleton.joints == skeleton.joints) return *bundle.clip;
   if (CheckFit(bundle.skeleton, skeleton).ok()) {
@@ -144,12 +159,14 @@ Document OnOneSkeleton(const std::vector<NamedBundle>& clips, std::vector<std::s
   std::set<std::string> added;
   std::vector<absl::Status> fits;
   fits.reserve(clips.size());
-  for (const NamedBundle& clip : clips)
-    fits.push_back(AddJoints(clip.bundle.skeleton, ranked.front()->name, document.skeleton, added));
+  for (const NamedBundle& clip : clips) {
+    absl::Status& fit = fits.emplace_back(CheckSameGeneration(clip, ranked));
+    if (fit.ok()) fit = AddJoints(clip.bundle.skeleton, ranked.front()->name, document.skeleton, added);
+  }
   if (!added.empty())
     warnings.push_back(absl::StrCat("only some clips have ", ListNames(added), ", which rest in the others."));
   for (size_t index = 0; index < clips.size(); ++index) {
-    const auto& [name, bundle] = clips[index];
+    const auto& [name, bundle, pinned] = clips[index];
     Warnings own;
     absl::StatusOr<Clip> clip = fits[index].ok() ? OnSkeleton(bundle, document.skeleton, own) : fits[index];
     for (const std::string& warning : own) warnings.push_back(absl::StrCat(name, ": ", warning));

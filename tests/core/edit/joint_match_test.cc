@@ -50,6 +50,13 @@ TEST_F(Matching, RefusesAJointThatCouldBeEitherOfTwoUntilTheMapSaysWhich) {
   EXPECT_THAT(Must(Match({"A:Hips", "B:Hips"}, {"Hips"}, {{"B:Hips", "Hips"}})), ElementsAre(Pair("B:Hips", "Hips")));
 }
 
+TEST_F(Matching, FollowsAChainOfRenamesOnlyInAFileThatHasTheOldNames) {
+  const JointRenames chain = {{"Spine", "Chest"}, {"Chest", "UpperChest"}};
+  EXPECT_EQ(Must(Match({"Hips", "Spine", "Chest"}, {"Hips", "Chest", "UpperChest"}, chain)), chain);
+  EXPECT_THAT(warnings_, ElementsAre());
+  EXPECT_EQ(Must(Match({"Hips", "Chest", "UpperChest"}, {"Hips", "Chest", "UpperChest"}, chain)), JointRenames());
+}
+
 TEST_F(Matching, UsesTheMapLastAndUnderAnyNamespace) {
   const JointRenames saved = {{"pelvis", "Hips"}, {"Spine", "Chest"}, {"tail", "Nothing"}};
   EXPECT_THAT(Must(Match({"take3:pelvis", "Spine"}, {"rig:Hips", "Spine", "Chest"}, saved)),

@@ -21,9 +21,13 @@ std::string Read(absl::string_view bytes, const Clip& take = {}, std::optional<F
   return text;
 }
 
+TEST(CutList, ReadsThePunctuationOfExcelOnWindows) { EXPECT_EQ(Read("\x80 \x92 \x96 \x9F \xE9,1,2"), "€ ’ – Ÿ é 1-2"); }
+
 TEST(CutList, ReadsTheSameHoweverASpreadsheetSavesIt) {
   for (const char* text : {
            "name,start,end\ngrüßen,10,1200\n",
+           "Move Name,Source In,Source Out\ngrüßen,10,1200\n",
+           "Animation,Mark In,Mark Out\ngrüßen,10,1200\n",
            "\xEF\xBB\xBFName,Start Frame,End Frame\r\n\r\n\"grüßen\", 10 ,\"1,200\"\r\n,,\r\n",
            "Clip Name;In;Out\rgr\xFC\xDF"
            "en;10,00;1.200",
