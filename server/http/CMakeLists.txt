@@ -18,8 +18,8 @@ keyreel_library(http_urls SOURCES exchange.cc origins.cc replies.cc target.cc
   PUBLIC keyreel_model keyreel_platform PRIVATE absl::cord absl::node_hash_map)
 
 keyreel_library(http
-  SOURCES connection.cc converter.cc downloads.cc file_headers.cc gateway.cc listener.cc openapi.cc pages.cc parts.cc
-          polls.cc routes.cc uploads.cc workers.cc
+  SOURCES connection.cc content_json.cc converter.cc downloads.cc file_headers.cc gateway.cc listener.cc openapi.cc
+          pages.cc parts.cc polls.cc routes.cc uploads.cc workers.cc
   PUBLIC keyreel_errand_folder keyreel_http_urls keyreel_library
   PRIVATE keyreel_log keyreel_served_files Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL)
 target_compile_definitions(keyreel_http PRIVATE KEYREEL_VERSION="${PROJECT_VERSION}")

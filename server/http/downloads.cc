@@ -12,6 +12,7 @@
 #include "core/model/text.h"
 #include "core/platform/file.h"
 #include "core/platform/status.h"
+#include "server/http/content_json.h"
 #include "server/http/converter.h"
 #include "server/http/file_headers.h"
 #include "server/http/replies.h"
@@ -203,7 +204,10 @@ absl::StatusOr<Response> GetFolderContent(const Call& call) {
   return Convert(call, desk, errand, tag, head.headers);
 }
 
-absl::StatusOr<v1::GetResponse> GetData(const Call& call, const v1::GetRequest& request) {
+absl::StatusOr<Response> GetData(const Call& call) {
+  const auto& request = call.as<v1::GetRequest>();
+  // Poses are many small messages, which take far more memory as JSON than tracks do.
+  const uint64_t most_bytes = call.backend.max_json_bytes / (request.as_keyframes() ? 16 : 1);
   if (request.dependencies()) return Invalid("dependencies: one reply cannot hold them. Fetch each by its ID.");
   v1::GetResponse whole;
   uint64_t bytes = 0;
@@ -211,11 +215,11 @@ absl::StatusOr<v1::GetResponse> GetData(const Call& call, const v1::GetRequest& 
       PlainDownload(call.backend.library, call.caller(), request, [&](const v1::GetResponse& piece) {
         whole.MergeFrom(piece);
         bytes += piece.ByteSizeLong();
-        if (bytes <= call.backend.max_json_bytes) return absl::OkStatus();
-        return Invalid(request.id(), " is over ", FormatBytes(call.backend.max_json_bytes),
+        if (bytes <= most_bytes) return absl::OkStatus();
+        return Invalid(request.id(), " is over ", FormatBytes(most_bytes),
                        ", too large for JSON. Leave out the mesh, download it as a file, or raise max_request.");
       }));
-  return whole;
+  return ContentReply(whole);
 }
 
 }  // namespace keyreel::http

@@ -11,6 +11,6 @@ std::optional<Response> GetKeptContent(const Call& call);
 
 absl::StatusOr<Response> GetFolderContent(const Call& call);
 
-absl::StatusOr<v1::GetResponse> GetData(const Call& call, const v1::GetRequest& request);
+absl::StatusOr<Response> GetData(const Call& call);
 
 }  // namespace keyreel::http

@@ -101,7 +101,7 @@ absl::Status PartStore::Copy(const Caller& caller, const std::string& id, uint64
                              absl::Time now) {
   KEYREEL_ASSIGN_OR_RETURN(const std::shared_ptr<Body> body, Find(caller, id, now));
   const std::lock_guard lock(body->mutex);
-  if (body->file.size() > most) return TooLarge("the body", most, "Send it as a file.");
+  if (body->file.size() > most) return TooLarge("the body", most, "Send it as a file, or raise max_request.");
   return CopyBytes(body->file, sink);
 }
 

@@ -90,6 +90,11 @@ absl::StatusOr<Response> JsonReply(const proto::Message& message) {
 }
 
 absl::StatusOr<Response> JsonReply(const proto::Descriptor& type, const std::string& bytes) {
+  KEYREEL_ASSIGN_OR_RETURN(std::string json, JsonOf(type, bytes));
+  return JsonReply(std::move(json));
+}
+
+absl::StatusOr<std::string> JsonOf(const proto::Descriptor& type, const std::string& bytes) {
   static PresenceKeeper types;
   proto::util::JsonPrintOptions options;
   options.always_print_primitive_fields = true;
@@ -97,6 +102,10 @@ absl::StatusOr<Response> JsonReply(const proto::Descriptor& type, const std::str
   const std::string url = absl::StrCat(PresenceKeeper::kPrefix, "/", type.full_name());
   if (!proto::util::BinaryToJsonString(&types, url, bytes, &json, options).ok())
     return absl::InternalError(absl::StrCat("a ", type.name(), " cannot be written as JSON."));
+  return json;
+}
+
+Response JsonReply(std::string json) {
   Response response;
   response.Add("Cache-Control", "no-store");
   response.SetBody("application/json", std::move(json));

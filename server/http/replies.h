@@ -12,6 +12,9 @@ namespace keyreel::http {
 absl::StatusOr<Response> JsonReply(const google::protobuf::Message& message);
 // The same, from a serialised message.
 absl::StatusOr<Response> JsonReply(const google::protobuf::Descriptor& type, const std::string& bytes);
+// Its two halves.
+absl::StatusOr<std::string> JsonOf(const google::protobuf::Descriptor& type, const std::string& bytes);
+Response JsonReply(std::string json);
 
 // Has an error answered with this HTTP status, in place of the one that its code usually gets.
 absl::Status WithCode(int code, absl::Status status);

@@ -101,7 +101,28 @@ absl::Status SetDuration(Message& message, const FieldDescriptor& field, const s
 
 bool HoldsId(const FieldDescriptor& field) {
   const std::string& name = field.name();
-  return name == "id" || name == "base" || name == "into" || name == "before" || name == "after";
+  return name == "id" || name == "base" || name == "into" || name == "before" || name == "after" || name == "skeleton";
+}
+
+// In the request itself, and not in any content that it carries.
+void CompleteIds(Message& message) {
+  const Reflection& reflection = *message.GetReflection();
+  std::vector<const FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const FieldDescriptor* field : fields) {
+    if (field->is_repeated() || field->name() == "content" || field->name() == "provenance") continue;
+    if (field->message_type() != nullptr) {
+      CompleteIds(*reflection.MutableMessage(&message, field));
+    } else if (field->type() == FieldDescriptor::TYPE_STRING && HoldsId(*field)) {
+      reflection.SetString(&message, field, WholeId(reflection.GetString(message, field)));
+    }
+  }
+}
+
+// As the command line takes them.
+bool IsCommaList(const FieldDescriptor& field) {
+  return field.is_repeated() &&
+         (field.type() != FieldDescriptor::TYPE_STRING || field.name() == "exclude" || field.name() == "rename");
 }
 
 absl::Status Set(Message& message, const FieldDescriptor& field, const std::string& text) {
@@ -192,7 +213,9 @@ absl::Status Bind(const Parameters& parameters, Message& message) {
     Message* holder = &message;
     for (auto step = path->begin(); step + 1 != path->end(); ++step)
       holder = holder->GetReflection()->MutableMessage(holder, *step);
-    KEYREEL_RETURN_IF_ERROR(About(name, Set(*holder, field, parameter.second)));
+    std::vector<std::string> values = {parameter.second};
+    if (IsCommaList(field)) values = absl::StrSplit(parameter.second, ',');
+    for (const std::string& value : values) KEYREEL_RETURN_IF_ERROR(About(name, Set(*holder, field, value)));
   }
   return absl::OkStatus();
 }
@@ -207,6 +230,7 @@ absl::Status BindJson(absl::string_view json, Message& message) {
     return Invalid("the body is not a ", message.GetDescriptor()->name(),
                    " in JSON: ", Shortened(ToUtf8(std::string(status.message())), kMaxJsonErrorBytes));
   }
+  CompleteIds(*body);
   body->MergeFrom(message);
   message.GetReflection()->Swap(&message, body.get());
   return absl::OkStatus();

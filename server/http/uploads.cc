@@ -90,6 +90,8 @@ class FileUpload {
     KEYREEL_ASSIGN_OR_RETURN(errand::Report report, Do(errand));
     if (report.found_size() > 1 && !destination_.publish().base().empty())
       return Invalid(read.file(), " has several clips, and base is one asset's version. Pick one with clip.");
+    if (report.found_size() > 1 && absl::StartsWithIgnoreCase(destination_.publish().name(), kIdScheme))
+      return Invalid(read.file(), " has several clips, and name is one asset's ID. Pick one with clip.");
     absl::Status first_error;
     for (errand::Found& found : *report.mutable_found()) {
       absl::StatusOr<v1::Receipt> receipt = Store(found);

@@ -7,6 +7,35 @@ from urllib.parse import quote, unquote
 import harness
 from harness import bvh
 from http_harness import GatewayTest, asset
+from takes import take
+
+
+class PlainData(GatewayTest):
+    def peak(self):
+        with open(f"/proc/{self.server.pid}/status") as status:
+            return next(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+
+    def test_a_long_clip_takes_memory_in_proportion_to_its_json(self):
+        self.upload(body=take(frames=6000))
+        before = self.peak()
+        reply = self.ok("GET", asset("hero/walk", "/data"))
+        self.assertLess(self.peak() - before, 8 * len(reply.body))
+        tracks = reply.json["content"]["clip"]["tracks"]
+        [hips] = [it["keys"] for it in tracks if (it["joint"], it["channel"]) == ("Hips", "CHANNEL_TRANSLATION")]
+        self.assertEqual((hips["values"][-3:], hips["inTangents"]), ([59.99, 0.9, 0], []))
+
+    def test_what_is_fetched_goes_back_unchanged_under_a_bare_number(self):
+        self.run_program("keyreel-mannequin", "walk.keyreel")
+        self.keyreel("upload", "walk.keyreel", "--name", "hero/walk")
+        content = self.ok("GET", asset("hero/walk", "/data")).json["content"]
+        destination = {"publish": {"name": "hero/walk", "base": "1@1", "exact": True}}
+        receipt = self.ok("POST", "/v1/data", {"destination": destination, "content": content}).json["receipt"]
+        self.assertEqual(receipt["outcome"], "OUTCOME_UNCHANGED")
+
+    def test_a_list_may_have_commas(self):
+        self.upload(body=take(), exclude="LeftArm,RightArm")
+        joints = self.ok("GET", asset("hero/walk", "/data")).json["content"]["skeleton"]["joints"]
+        self.assertEqual([it["name"] for it in joints if "Arm" in it["name"]], [])
 
 
 class Downloads(GatewayTest):
