@@ -65,6 +65,7 @@ class Unavailable(Error):
 
 _ERRORS = {400: Invalid, 401: Unauthenticated, 403: Forbidden, 404: NotFound, 409: Conflict, 413: Invalid,
            429: Unavailable, 502: Unavailable, 503: Unavailable, 504: Unavailable}
+_SOURCE_FIELDS = ("sourcePath", "sourceDigest", "importOptions")
 
 
 @dataclass(frozen=True)
@@ -228,13 +229,14 @@ class Client:
         return (_version(hit["info"]) for hit in self._pages("/v1/search", "hits", {"text": text, **query}))
 
     def fetch(self, id: str, format: str = "glb", *, have: Download | None = None, **options: Any) -> Download:
-        """A file in any format that Keyreel writes. If `have` is still current, it is returned and nothing is sent."""
+        """A file in any format that Keyreel writes. If `have` is still current, its data is not sent again."""
         headers = {"If-None-Match": have.etag} if have else {}
         reply, data = self._request("GET", _asset(id, "/content"), {"format": format, **options}, None, headers)
+        id, digest, store = (reply.getheader("Keyreel-" + name, "") for name in ("Id", "Digest", "Store"))
         if have and reply.status == 304:
-            return have
-        return Download(data, reply.getheader("Keyreel-Id", ""), reply.getheader("Keyreel-Digest", ""),
-                        reply.getheader("Keyreel-Store", ""), reply.getheader("ETag", ""),
+            # Two versions may be one file, as after a revert.
+            return Download(have.data, id, digest, store, have.etag, have.warnings)
+        return Download(data, id, digest, store, reply.getheader("ETag", ""),
                         json.loads(urllib.parse.unquote(reply.getheader("Keyreel-Warnings", "[]"))))
 
     def save(self, id: str, path: FilePath, **options: Any) -> Download:
@@ -278,8 +280,16 @@ class Client:
 
     def upload_data(self, content: Message, name: str, *, message: str = "", base: str = "", merge: bool = False,
                     **publish: Any) -> Receipt:
-        """Like `upload`, for a Content. `publish` has other fields of Publish, such as exact=True or ours=["all"]."""
-        fields = {"name": name, "base": base, "merge": merge, "provenance": {"message": message},
+        """Like `upload`, for a Content. `publish` has other fields of Publish, such as exact=True or ours=["all"].
+
+        With `base` it is an edit, which keeps the asset's source file and import options for a reimport.
+        """
+        provenance = {"message": message}
+        if base and "provenance" not in publish:
+            # A merge includes the newest version, which may have come from a later file than the base.
+            before = self.describe(base.partition("@")[0] if merge else base).info.get("provenance") or {}
+            provenance.update({key: before[key] for key in _SOURCE_FIELDS if key in before})
+        fields = {"name": name, "base": base, "merge": merge, "provenance": provenance,
                   "request_id": uuid.uuid4().hex, **publish}
         return self._send_data({"publish": fields}, content)
 
@@ -431,6 +441,9 @@ class Client:
             except (OSError, http.client.HTTPException) as error:
                 if isinstance(error, (http.client.InvalidURL, ssl.SSLError)) and "EOF" not in str(error):
                     raise Invalid(f"{self.url} cannot be used: {error}. Check the address and its scheme.") from None
+                if type(error) is http.client.BadStatusLine:
+                    raise Invalid(f"{self.url} does not answer in HTTP, and may be the gRPC port. Give the server's "
+                                  "HTTP address, which is that of its review page.") from None
                 failure: Error = Unavailable(f"{self.url} cannot be reached: {error}. Check its address.")
             else:
                 if reply.status < 300 or reply.status == 304:

@@ -101,9 +101,42 @@ class LibraryTest(GatewayTest):
     def test_a_file_that_is_still_current_is_not_sent_again(self):
         self.client.upload(self.file("a.bvh", bvh(10)), "hero/a")
         first = self.client.fetch("hero/a")
-        self.assertIs(self.client.fetch("hero/a", have=first), first)
+        again = self.client.fetch("hero/a", have=first)
+        self.assertEqual(again, first)
+        self.assertIs(again.data, first.data)
         self.client.upload(self.file("a.bvh", bvh(20)), "hero/a")
         self.assertNotEqual(self.client.fetch("hero/a", have=first).data, first.data)
+
+    def test_a_file_that_a_revert_brought_back_has_the_new_versions_id(self):
+        self.client.upload(self.file("a.bvh", bvh(10)), "hero/a")
+        first = self.client.fetch("hero/a")
+        self.client.upload(self.file("a.bvh", bvh(20)), "hero/a")
+        self.keyreel("revert", "hero/a@1")
+        again = self.client.fetch("hero/a", have=first)
+        self.assertIs(again.data, first.data)
+        self.assertEqual((again.id, again.digest, again.store), (first.id[:-1] + "3", first.digest, first.store))
+
+    def test_edited_data_keeps_its_source_so_that_a_reimport_keeps_the_edit(self):
+        self.keyreel("upload", self.write("a.bvh", bvh(10)), "--name", "hero/a", "--unit", "0.1")
+        first, content = self.client.fetch_data("hero/a")
+        content["clip"]["events"] = [{"name": "Step"}]
+        edit = self.client.upload_data(content, "hero/a", base=first.id, message="Step").version
+        self.assertEqual((edit.message, edit.info["provenance"]["importVersion"]), ("Step", 1))
+        self.write("a.bvh", bvh(20))
+        self.keyreel("reimport", "hero/a")
+        self.assertEqual(self.reach("hero/a"), 200)
+
+        content["clip"]["events"] = [{"name": "Step"}, {"name": "Hit"}]
+        merged = self.client.upload_data(content, "hero/a", base=edit.id, merge=True).version
+        self.assertEqual((merged.number, merged.info["provenance"]["importVersion"]), (4, 3))
+        self.write("a.bvh", bvh(30))
+        self.keyreel("reimport", "hero/a")
+        events = self.client.fetch_data("hero/a")[1]["clip"]["events"]
+        self.assertEqual((self.reach("hero/a"), {it["name"] for it in events}), (300, {"Step", "Hit"}))
+
+    def test_the_grpc_port_is_an_error_that_says_so(self):
+        with self.assertRaisesRegex(keyreel.Invalid, r"^http://[\d.:]+ does not answer in HTTP, and may be the gRPC"):
+            keyreel.Client("http://" + self.address).me()
 
     def test_a_failed_save_leaves_the_old_file(self):
         path = self.file("out/old.glb", "old")
@@ -209,13 +242,14 @@ class LibraryTest(GatewayTest):
 
         def lose_the_first(request, forward):
             reply = forward()
-            if len(requests) > 1:
+            if request is not next((it for it in requests if it.command == "POST"), None):
                 return reply
             self.client.upload_data(slide(3), "hero/a")
 
         with self.relay(lose_the_first) as (url, requests):
             receipt = keyreel.Client(url).upload_data(slide(2), "hero/a", base=base)
-        self.assertEqual((len(requests), receipt.version.number, self.client.describe("hero/a").number), (2, 2, 3))
+        self.assertEqual([it.command for it in requests].count("POST"), 2)
+        self.assertEqual((receipt.version.number, self.client.describe("hero/a").number), (2, 3))
 
     def test_a_write_in_parts_whose_answer_was_lost_gets_that_answer(self):
         def lose_the_first_upload(request, forward):
