@@ -5,6 +5,7 @@ import math
 import re
 import sys
 from pathlib import Path
+from unittest import mock
 
 import bpy
 from mathutils import Quaternion, Vector
@@ -14,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent))
 
 from addon_harness import DISTANCE, AddOnTest, bend, go_to, key, main, new_arm, new_armature  # noqa: E402
 from blender_scene import Z_UP_TO_Y_UP  # noqa: E402
-from sample_clips import cubic, dense  # noqa: E402
+from sample_clips import JOINTS, Character, cubic, dense, turn  # noqa: E402
 
 
 def swing(armature, bone="Upper", first=1, last=13):
@@ -143,6 +144,100 @@ class EditTest(AddOnTest):
         self.assertEqual(events(), [("Step", 0.26, "left", 0), ("Swing", 0.75, "", 0.125), ("Hit ✓", 1, "", 0)])
         bpy.context.scene.keyreel.timeline_markers = False
         self.assertEqual([it[0] for it in events()], ["Step", "Swing"])
+
+    def test_a_clip_gains_no_event_from_markers_that_were_on_the_timeline_before_it(self):
+        self.upload(cubic())
+        run = self.upload(dense(), "hero/run")
+        armature, timeline = self.load(), bpy.context.scene.timeline_markers
+        timeline.new("Step", frame=4)
+        timeline.new("Later", frame=30)
+        self.assertEqual([it["name"] for it in self.clip(self.publish())["events"]], ["Step"])
+        self.load("hero/run", "ARMATURE")
+        self.assertEqual(self.publish(), run)
+        timeline.new("Hit", frame=6)
+        bend(armature, "Arm", -6)
+        bend(armature, "Arm", 36)
+        self.assertEqual([(it["name"], it["time"]) for it in self.clip(self.publish())["events"]], [("Hit", 0.5)])
+
+    def test_an_edit_keeps_the_source_file_and_its_options_for_a_reimport(self):
+        self.upload(cubic(), "hero/walk", "--import-uniform-scale", "2")
+        bend(self.load(), "Arm", 12)
+        edit = self.publish()
+        self.write("clip.gltf", cubic().key("Hand", "scale", [0, 1], [[1, 1, 1], [2, 2, 2]]).text())
+        self.keyreel("reimport", "hero/walk")
+        self.assertEqual(self.changed(edit, "hero/walk"), ["Hand scale"])
+
+
+class FaceTest(AddOnTest):
+    """The armature is back on the calm clip's action, while its mesh still plays the angry one's."""
+
+    def setUp(self):
+        super().setUp()
+        self.calm = self.upload(cubic().with_face(), "hero/calm")
+        self.upload(cubic().with_face(), "hero/angry")
+        for time in (0.5, 2):
+            self.keyreel("edit", "hero/angry", "set-key", "curve=Smile", f"time={time}", "value=0.125")
+        self.armature = self.load("hero/calm")
+        self.face = bpy.data.shape_keys[0].animation_data
+        self.own_face, body = self.face.action, self.armature.animation_data.action
+        self.load("hero/angry", "ARMATURE")
+        self.armature.animation_data.action = body
+
+    def smile(self, id):
+        return round(self.samples(id, [0.5])[0]["curves"]["Smile"], 5)
+
+    def test_a_clip_keeps_its_own_face_and_length_and_says_so(self):
+        bpy.data.actions.remove(bpy.data.actions["angry"])
+        self.face.action.name = "Scowl"
+        self.assertEqual(self.publish(), self.calm)
+        self.assertRegex(self.news.warnings[0], "another clip's action, Scowl, so this clip keeps")
+        self.face.action = self.own_face
+        self.assertEqual((self.publish(), self.news.warnings), (self.calm, []))
+        key(bpy.data.shape_keys[0].key_blocks["Smile"], 12, value=0.75)
+        self.assertEqual(self.smile(self.publish()), 0.75)
+
+    def test_a_copy_of_another_clips_face_is_published(self):
+        self.face.action = self.face.action.copy()
+        id = self.publish()
+        self.assertEqual((self.smile(id), self.news.warnings), (0.125, []))
+        self.assertEqual((self.publish(), self.news.warnings), (id, []))
+
+    def test_a_merged_curve_is_not_keyed_into_the_other_clips_face_nor_undone_later(self):
+        self.keyreel("edit", "hero/calm", "set-key", "curve=Smile", "time=0.5", "value=0.5")
+        bend(self.armature, "Arm", 12)
+        self.publish(conflict="MERGE")
+        go_to(12)
+        self.assertAlmostEqual(bpy.data.shape_keys[0].key_blocks["Smile"].value, 0.125, 5)
+        self.face.action = self.own_face
+        self.assertEqual(self.smile(self.publish()), 0.5)
+
+    def test_a_new_action_takes_the_face_that_plays_and_says_so(self):
+        self.armature.animation_data.action = None
+        swing(self.armature, "Arm", 0, 24)
+        id = self.publish(asset="hero/wave")
+        self.assertRegex(self.news.warnings[0], "another clip's action, angry .*part of this clip too")
+        self.assertEqual((self.smile(id), self.publish(), self.news.warnings), (0.125, id, []))
+
+
+class SizeTest(AddOnTest):
+    def test_a_clip_over_the_limit_warns_at_load_and_its_refusal_names_the_setting(self):
+        self.start_server(".small", "--max-request", "4MiB")
+
+        def take(name, seconds):
+            character, times = Character(), [index / 120 for index in range(120 * seconds + 1)]
+            for joint in JOINTS:
+                character.key(joint, "rotation", times, [turn((1, 2, 3), 40 * math.sin(t)) for t in times])
+            id = self.upload(character, name)
+            with mock.patch("keyreel_blender.payload.USUAL_LIMIT", 4 << 20):
+                self.load(id)
+            return id
+
+        # A key is about 50 bytes, and 68 with its time: 3.4 MiB, or 4.7.
+        self.assertEqual(take("hero/fits", 120), self.publish())
+        take("hero/long", 175)
+        self.assertRegex(self.news.warnings[0], "about 5 MiB.*max_request")
+        for operator in (bpy.ops.keyreel.publish, bpy.ops.keyreel.preview):
+            self.assertRaisesRegex(RuntimeError, "raise the max_request setting, or cut it", operator)
 
 
 class OwnRigTest(AddOnTest):

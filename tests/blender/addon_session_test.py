@@ -155,16 +155,55 @@ class ConflictTest(AddOnTest):
         self.assertEqual(self.data("hero/run")["info"]["id"], run)
         self.assertEqual(self.changed(self.first, self.publish(conflict="OURS")), [])
         self.assertEqual(self.changed(self.first, "hero/run@2"), [])
+        self.assertEqual(self.data("hero/run@2")["info"]["provenance"]["sourcePath"], "")
 
-    def test_a_lock_and_another_store_offer_no_merge(self):
+    def test_a_lock_offers_no_merge(self):
         bend(self.armature, "Arm", 12)
         self.turn("Leg", 0.5)
         with mock.patch.dict(self.env, KEYREEL_USER="colleague"):
             self.keyreel("lock", "hero/walk")
         self.refused("locked by colleague", ())
+
+    def test_in_another_store_the_action_goes_by_its_name_and_asks_before_it_replaces(self):
+        bend(self.armature, "Arm", 12)
         self.start_server(".other")
-        self.assertEqual(self.upload(cubic()), self.first)
-        self.refused("store", ())
+        self.assertEqual(self.upload(cubic(), "hero/run"), self.first)
+        self.upload(dense())
+        self.refused("hero/walk exists.*another store", ("OURS",))
+        self.refused("hero/walk exists.*another store", ("OURS",), conflict="MERGE")
+        self.assertEqual(self.changed("hero/walk@1", self.publish(conflict="OURS")), ["Arm rotation"])
+        self.assertRegex(self.data("hero/walk@2")["info"]["provenance"]["sourcePath"], "clip.gltf$")
+        bend(self.armature, "Leg", 12)
+        self.assertEqual(self.changed("hero/walk@2", self.publish()), ["Leg rotation"])
+        self.assertEqual(self.data("hero/run")["info"]["id"], self.first)
+
+    def test_the_action_of_a_purged_asset_makes_a_new_one(self):
+        self.keyreel("rm", "hero/walk")
+        self.keyreel("purge", "hero/walk")
+        self.assert_plays(self.armature, self.publish(), (0, 12))
+        self.assertEqual(self.names(), ["hero/walk"])
+
+    def test_a_copied_action_asks_before_it_goes_over_its_originals_asset(self):
+        data = self.armature.animation_data
+        original = data.action
+        data.action = original.copy()
+        bend(self.armature, "Arm", 12)
+        self.refused("copy of walk", ("NEXT",))
+        self.refused("copy of walk", ("NEXT",), conflict="OURS")
+        self.assertEqual(self.changed(self.first, self.publish(asset="hero/limp")), ["Arm rotation"])
+        data.action = original
+        self.assertEqual(self.publish(), self.first)
+
+        data.action = original.copy()
+        bend(self.armature, "Hand", 12)
+        self.turn("Leg", 0.5)
+        self.refused("version 2, by colleague", ("MERGE",), conflict="NEXT")
+        self.assertEqual(self.changed(self.first, self.publish(conflict="MERGE")), ["Hand rotation", "Leg rotation"])
+
+    def test_a_renamed_asset_is_still_the_actions_under_its_new_name(self):
+        self.keyreel("mv", "hero/walk", "hero/stroll")
+        bend(self.armature, "Arm", 12)
+        self.assertEqual(self.publish(asset="hero/stroll"), self.first[:-1] + "2")
 
 
 class ConnectionTest(AddOnTest):

@@ -11,6 +11,7 @@ from .curves import Property, action_of
 from .evaluation import Played, play
 from .fitting import Motion, distinct, fit, snapped, thinned
 from .keys import CHANNELS, ROTATION, SCALE, Keys, Message
+from .payload import compact
 from .problem import Problem, listed
 from .record import CURVE, Record, binding_of, part_name, record_of, with_parts
 from .rig import Rig
@@ -34,9 +35,11 @@ class Capture:
     # By part: what replaces the base's.
     changes: dict[str, Optional[Message]]
     warnings: list[str]
+    # The names of the shape-key actions that were read.
+    faces: list[str]
 
     def content(self) -> Message:
-        return {"skeleton": self.record.binding.skeleton, "clip": with_parts(self.record.clip, self.changes)}
+        return compact({"skeleton": self.record.binding.skeleton, "clip": with_parts(self.record.clip, self.changes)})
 
 
 def _same_skeleton(a: Message, b: Message) -> bool:
@@ -201,7 +204,8 @@ def capture(armature: Any, scene: Any) -> Capture:
                      {part for part in parts if part not in now or now[part] != signatures.get(part)})
     reader.read()
 
-    present = markers.markers_of(action, scene, timing)
+    ignored = sorted(markers.timeline_of(scene).intersection(old.ignored if old else []))
+    present = markers.markers_of(action, scene, timing, ignored)
     clip = {**clip, "events": markers.events_for(present, timing, clip.get("events", []), old.markers if old else [],
                                                  old.timing if old else timing)}
     if not old:
@@ -224,5 +228,10 @@ def capture(armature: Any, scene: Any) -> Capture:
     extra = {bone.name for bone in armature.data.bones if bone.use_deform} - set(binding.bones.values())
     if extra:
         warnings.append(f"These bones are not in the clip's skeleton, and are left out: {listed(extra)}.")
-    record = Record(binding, timing, clip, now, unseen, present, survey.extent(), old.name if old else "")
-    return Capture(record, reader.changes, warnings)
+    if survey.borrowed:
+        outcome = ("so this clip keeps the curves that it had. Give them its own action again, or a copy of that one."
+                   if survey.unread else "which becomes part of this clip too.")
+        warnings.append(f"Shape keys play another clip's action, {listed(action_of(it).name for it in survey.borrowed)}"
+                        f", {outcome}")
+    record = Record(binding, timing, clip, now, unseen, present, survey.extent(old), old.name if old else "", ignored)
+    return Capture(record, reader.changes, warnings, [face.name for face in survey.faces()])

@@ -84,10 +84,10 @@ def save_token(address: str) -> None:
     os.replace(partial, path)
 
 
-def client(store: str = "") -> keyreel.Client:
+def client() -> keyreel.Client:
     settings = preferences()
     made = keyreel.Client(server(), get_token(), certificate=bpy.path.abspath(settings.certificate) or None,
-                          user=settings.user or None, store=store, patience=5)
+                          user=settings.user or None, patience=5)
     if not getattr(bpy.app, "online_access", True) and not keyreel.is_loopback(made.host):
         raise Problem("Blender is offline. Turn on Allow Online Access, in Preferences > System.")
     return made

@@ -92,7 +92,8 @@ class Keys:
 
     def message(self) -> Message:
         def numbers(rows: Array) -> Any:
-            return rows.astype(np.float32).ravel().tolist()
+            # Nine digits tell any float, and JSON would give it a double's seventeen.
+            return [float(f"{it:.9g}") for it in rows.astype(np.float32).ravel().tolist()]
         easings = self.easings.tolist()
         message = {"times": self.times.tolist(), "values": numbers(self.values),
                    "easings": easings if len(set(easings)) > 1 else easings[:1]}

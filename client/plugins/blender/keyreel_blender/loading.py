@@ -4,7 +4,7 @@ from typing import Any, Optional
 import bpy
 from mathutils import Matrix
 
-from . import markers
+from . import faces, markers, payload
 from .binding import Binding, bind
 from .character import build_armature
 from .curves import action_of, start_action
@@ -74,17 +74,24 @@ def load(version: Any, content: Message, armature: Any, warnings: list[str]) -> 
                "key layers are not shown": {layer["name"] for layer in clip.message.get("layers", [])}}
     warnings += [f"These {what}, and are published as they came: {listed(names)}."
                  for what, names in unshown.items() if names]
-    keep_record(action, _record(armature, binding, clip, timing), version)
+    size = payload.size_of(content)
+    if size > payload.USUAL_LIMIT:
+        warnings.append(f"This clip would be published as about {size / 2 ** 20:.0f} MiB, and a server takes "
+                        f"{payload.USUAL_LIMIT >> 20} MiB unless its max_request setting is raised. Ask its admin "
+                        "before you edit it, or cut it into shorter clips.")
+    keep_record(action, _record(armature, binding, clip, timing, sorted(markers.timeline_of(scene))), version)
     scene.use_preview_range = True
     scene.frame_preview_end = max(round(timing.end), int(timing.start) + 1)
     scene.frame_preview_start = int(timing.start)
     return armature
 
 
-def _record(armature: Any, binding: Binding, clip: Clip, timing: Timing) -> Record:
+def _record(armature: Any, binding: Binding, clip: Clip, timing: Timing, ignored: list[markers.Marker]) -> Record:
+    """Of an action that has just been keyed, whose shape-key actions are therefore its own."""
     survey = Survey(armature, bpy.context.scene, binding, clip)
+    faces.pair(action_of(armature), survey.faces())
     shown = sorted({(it.name, it.frame) for it in action_of(armature).pose_markers})
-    return Record(binding, timing, clip.message, survey.signatures(timing), {}, shown, survey.extent())
+    return Record(binding, timing, clip.message, survey.signatures(timing), {}, shown, survey.extent(), ignored=ignored)
 
 
 def catch_up(armature: Any, record: Record, warnings: list[str]) -> Record:
@@ -93,8 +100,8 @@ def catch_up(armature: Any, record: Record, warnings: list[str]) -> Record:
     survey = Survey(armature, scene, record.binding, Clip(with_parts(record.clip, record.unseen)))
     rig, bones = survey.rig, set(record.binding.bones.values())
     keys_others = any(any(it.curves) for (name, _), it in rig.properties.items() if name not in bones)
-    if (rig.evaluated or rig.moves or keys_others or survey.signatures(timing) != record.signatures
-            or markers.markers_of(action, scene, timing) != record.markers):
+    if (rig.evaluated or rig.moves or keys_others or survey.unread or survey.signatures(timing) != record.signatures
+            or markers.markers_of(action, scene, timing, record.ignored) != record.markers):
         return record
     clip = Clip(record.clip)
     retimed = abs(clip.length - timing.length) > 1e-5
@@ -107,6 +114,6 @@ def catch_up(armature: Any, record: Record, warnings: list[str]) -> Record:
     markers.show(action, clip.message.get("events", []), timing, on_timeline)
     if retimed and action.use_frame_range:
         action.frame_end = timing.end
-    caught_up = _record(armature, record.binding, clip, timing)
-    caught_up.markers = markers.markers_of(action, scene, timing)
+    caught_up = _record(armature, record.binding, clip, timing, record.ignored)
+    caught_up.markers = markers.markers_of(action, scene, timing, record.ignored)
     return caught_up

@@ -12,12 +12,16 @@ def _marker(event: Message, timing: Timing) -> Marker:
     return short_name(event["name"]), round(timing.frames(event.get("time", 0)))
 
 
-def markers_of(action: Any, scene: Any, timing: Timing) -> list[Marker]:
-    """The action's pose markers, and those on the timeline within the clip that do not switch cameras."""
-    timeline = [it for it in scene.timeline_markers if not it.camera and timing.start <= it.frame <= timing.end + 0.5]
-    if not scene.keyreel.timeline_markers:
-        timeline = []
-    return sorted({(it.name, it.frame) for it in [*action.pose_markers, *timeline] if it.name})
+def timeline_of(scene: Any) -> set[Marker]:
+    """Those that do not switch cameras."""
+    return {(it.name, it.frame) for it in scene.timeline_markers if not it.camera}
+
+
+def markers_of(action: Any, scene: Any, timing: Timing, ignored: list[Marker]) -> list[Marker]:
+    """The action's pose markers, and those on the timeline within the clip that are not `ignored`."""
+    timeline = timeline_of(scene) - set(ignored) if scene.keyreel.timeline_markers else set()
+    within = {(name, frame) for name, frame in timeline if timing.start <= frame <= timing.end + 0.5}
+    return sorted(it for it in within | {(it.name, it.frame) for it in action.pose_markers} if it[0])
 
 
 def show(action: Any, events: list[Message], timing: Timing, on_timeline: set[Marker]) -> None:

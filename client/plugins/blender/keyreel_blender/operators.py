@@ -6,7 +6,7 @@ from typing import Any, Optional
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from . import connection, jobs, live, loading, publishing
+from . import connection, faces, jobs, live, loading, publishing
 from .capture import capture
 from .connection import keyreel
 from .curves import action_of
@@ -148,7 +148,8 @@ class KEYREEL_OT_publish(_Call):
             (publishing.NONE, "Ask", "Store nothing if there is a newer version"),
             (publishing.MERGE, "Merge", "Combine this with the newer versions"),
             (publishing.OURS, "Keep Mine", "Where both changed the same thing, take this action's"),
-            (publishing.THEIRS, "Keep Theirs", "Where both changed the same thing, take the library's")]))
+            (publishing.THEIRS, "Keep Theirs", "Where both changed the same thing, take the library's"),
+            (publishing.NEXT, "Next Version", "Let a copied or renamed action be the asset's, and otherwise ask")]))
 
     def start(self, context: Any) -> jobs.Job:
         armature = _require_armature(context)
@@ -157,23 +158,26 @@ class KEYREEL_OT_publish(_Call):
         state.asset = name = (self.asset or state.asset).strip()
         if not name:
             raise Problem(f"{action.name} has no name in the library yet. Give one, such as hero/walk.")
-        base = state.id if name.casefold() == taken.record.name.casefold() else ""
-        client = connection.client(state.store if base else "")
+        client = connection.client()
         message, choice = self.message or context.window_manager.keyreel.message, self.conflict
+        if choice == publishing.NEXT:
+            state.owner, choice = action.name, publishing.NONE
+        base = publishing.Base(state.id, state.store, state.owner if state.owner != action.name else "")
         armature_name, action_name = armature.name, action.name
 
         def done(published: publishing.Published) -> News:
             receipt, record = published.receipt, published.record
             version, warnings = receipt.version, taken.warnings + receipt.warnings
             armature, action = bpy.data.objects.get(armature_name), bpy.data.actions.get(action_name)
-            if not action:
-                warnings.append(f"{action_name} was renamed or deleted meanwhile, so it does not know of this version.")
-            elif armature and action_of(armature) == action:
-                keep_binding(armature, record.binding)
-                if published.merged:
-                    record = loading.catch_up(armature, record, warnings)
             if action:
+                faces.pair(action, filter(None, map(bpy.data.actions.get, taken.faces)))
+                if armature and action_of(armature) == action:
+                    keep_binding(armature, record.binding)
+                    if published.merged:
+                        record = loading.catch_up(armature, record, warnings)
                 keep_record(action, record, version)
+            else:
+                warnings.append(f"{action_name} was renamed or deleted meanwhile, so it does not know of this version.")
             if published.merged and record.unseen:
                 warnings.append("The version has keys that this action lacks, for "
                                 f"{publishing.names_of(record.unseen)}. Load it to see them.")

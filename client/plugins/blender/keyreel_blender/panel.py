@@ -9,7 +9,8 @@ from .curves import action_of
 from .operators import armature_of
 from .state import session
 
-_CHOICES = {publishing.MERGE: "Merge", publishing.OURS: "Keep Mine", publishing.THEIRS: "Keep Theirs"}
+_CHOICES = {publishing.MERGE: "Merge", publishing.OURS: "Keep Mine", publishing.THEIRS: "Keep Theirs",
+            publishing.NEXT: "Publish as Next Version"}
 
 
 def _paragraph(layout: Any, context: Any, text: str, icon: str) -> None:

@@ -1,8 +1,9 @@
 """Sends a capture to the server. All of this runs off the main thread, and touches none of Blender's data."""
+import contextlib
 import dataclasses
 import functools
 from dataclasses import dataclass
-from typing import Iterable, Optional
+from typing import Iterable, Iterator, Optional
 
 from .capture import CURVE_TOLERANCE, Capture
 from .connection import keyreel
@@ -11,7 +12,7 @@ from .problem import Problem, listed
 from .record import Record, parts_of, with_parts
 from .skeleton import Clip, joints_of
 
-NONE, MERGE, OURS, THEIRS = "NONE", "MERGE", "OURS", "THEIRS"
+NONE, MERGE, OURS, THEIRS, NEXT = "NONE", "MERGE", "OURS", "THEIRS", "NEXT"
 
 
 class Disagreement(Problem):
@@ -20,6 +21,15 @@ class Disagreement(Problem):
     def __init__(self, message: str, *choices: str) -> None:
         super().__init__(message)
         self.choices = choices
+
+
+@dataclass
+class Base:
+    """The version that an action started from, if any."""
+    id: str
+    store: str
+    # The name of the action that loaded or published it, if this one has another.
+    original: str
 
 
 @dataclass
@@ -34,17 +44,45 @@ def names_of(parts: Iterable[str]) -> str:
     return listed(part.partition("/")[2] for part in parts)
 
 
-def _upload(client: keyreel.Client, content: Message, name: str, base: str, message: str,
-            choice: str) -> keyreel.Receipt:
-    if not base:
-        try:
-            newest = client.describe(name)
-        except keyreel.NotFound:
-            return client.upload_data(content, name, message=message, exact=True)
-        if choice != OURS:
-            raise Disagreement(f"{newest.name} exists, and this action was not loaded from it. Choose another name, "
-                               f"or replace version {newest.number} with yours.", OURS)
+@contextlib.contextmanager
+def _within_limit(way_out: str) -> Iterator[None]:
+    try:
+        yield
+    except keyreel.Invalid as error:
+        if error.code != 413:
+            raise
+        raise Problem("The clip is more than the server takes at once. Ask its admin to raise the max_request "
+                      f"setting, or {way_out}.") from None
+
+
+def _find(client: keyreel.Client, base: Base) -> Optional[keyreel.Version]:
+    """None if it was purged, or if this is another store, where its number may be anything's."""
+    try:
+        version = client.describe(base.id) if base.id else None
+    except (keyreel.NotFound, keyreel.Forbidden):
+        return None
+    return version if version and version.store == base.store else None
+
+
+def _upload_anew(client: keyreel.Client, content: Message, name: str, lost: bool, message: str,
+                 choice: str) -> keyreel.Receipt:
+    """`lost` is whether the action did come from this name, but from a version that is not to be found."""
+    try:
+        newest = client.describe(name)
+    except keyreel.NotFound:
+        return client.upload_data(content, name, message=message, exact=True)
+    if choice != OURS:
+        cause = ("the version that this action started from was purged, or is from another store or before a restore"
+                 if lost else "this action was not loaded from it")
+        raise Disagreement(f"{newest.name} exists, and {cause}. Choose another name, or replace version "
+                           f"{newest.number} with yours.", OURS)
+    if lost:
         return client.upload_data(content, name, message=message, base=newest.id, exact=True)
+    # It is no edit of the file that the asset was imported from.
+    return client.upload_data(content, name, provenance={"message": message}, base=newest.id, exact=True)
+
+
+def _upload_edit(client: keyreel.Client, content: Message, base: str, message: str, choice: str) -> keyreel.Receipt:
     # The number still finds an asset that has been renamed.
     asset, _, number = base.rpartition("@")
     try:
@@ -77,8 +115,13 @@ def _unseen(shown: Message, stored: Message, skeleton: Message) -> dict[str, Opt
             if ours.get(part) != theirs.get(part) and differs(ours.get(part), theirs.get(part))}
 
 
-def publish(client: keyreel.Client, capture: Capture, name: str, base: str, message: str, choice: str) -> Published:
-    record = capture.record
+def publish(client: keyreel.Client, capture: Capture, name: str, start: Base, message: str, choice: str) -> Published:
+    record, found = capture.record, _find(client, start)
+    same_name = name.casefold() == record.name.casefold()
+    base = found.id if found and (same_name or name.casefold() == found.name.casefold()) else ""
+    if base and start.original:
+        raise Disagreement(f"This action is a copy of {start.original}, or was renamed. Give it a name of its own in "
+                           f"the library, or publish it as the next version of {name}.", NEXT)
     shown = with_parts(record.clip, {**record.unseen, **capture.changes})
     clashes = capture.changes.keys() & record.unseen.keys()
     if clashes and base and choice not in (OURS, THEIRS):
@@ -86,7 +129,9 @@ def publish(client: keyreel.Client, capture: Capture, name: str, base: str, mess
                            OURS, THEIRS)
     if choice == THEIRS:
         capture = dataclasses.replace(capture, changes={k: v for k, v in capture.changes.items() if k not in clashes})
-    receipt = _upload(client, capture.content(), name, base, message, choice)
+    with _within_limit("cut it into shorter clips"):
+        receipt = (_upload_edit(client, capture.content(), base, message, choice) if base
+                   else _upload_anew(client, capture.content(), name, same_name, message, choice))
     try:
         stored = client.fetch_data(receipt.version.id, mesh=False)[1]
     except keyreel.Error as error:
@@ -114,4 +159,5 @@ def register(client: keyreel.Client, capture: Capture, with_mesh: bool, live_key
     """A temporary ID has only what it is sent, so the character's mesh is fetched from the library for it."""
     content, binding = capture.content(), capture.record.binding
     mesh = _mesh_of(client, binding.character, binding.store) if with_mesh and binding.character else None
-    return client.register_data({**content, "mesh": mesh} if mesh else content, live_key=live_key)
+    with _within_limit("turn off Mesh in Previews" if mesh else "cut it into shorter clips"):
+        return client.register_data({**content, "mesh": mesh} if mesh else content, live_key=live_key)

@@ -48,6 +48,8 @@ class Record:
     extent: list[float] = field(default_factory=list)
     # The asset's name.
     name: str = ""
+    # The timeline's markers when it was loaded, which are not this clip's.
+    ignored: list[Marker] = field(default_factory=list)
 
 
 def _pack(fields: Message) -> str:
@@ -70,7 +72,7 @@ def record_of(action: Any) -> Optional[Record]:
         return None
     fields = _unpack(action)
     fields.update(binding=Binding(**fields["binding"]), timing=Timing(**fields["timing"]),
-                  markers=[tuple(it) for it in fields["markers"]])
+                  **{name: [tuple(it) for it in fields.get(name, [])] for name in ("markers", "ignored")})
     return Record(**fields)
 
 
@@ -87,5 +89,5 @@ def keep_record(action: Any, record: Record, version: Any) -> None:
     """A temporary ID has no name, and is no base for a publish."""
     record.name = version.name
     state = action.keyreel
-    state.record, state.asset = _pack(vars(record)), version.name
+    state.record, state.asset, state.owner = _pack(vars(record)), version.name, action.name
     state.id, state.store, state.digest = (version.id, version.store, version.digest) if version.name else ("", "", "")

@@ -20,6 +20,7 @@ class Shape:
     default: float
     keyed: Property
     evaluated: bool
+    driven: bool
 
     def values(self, frames: Array) -> Array:
         block = self.block
@@ -52,5 +53,6 @@ def shapes_of(armature: Any, scene: Any, curves: Container[str]) -> dict[str, li
             name, default = morphs.get(block.name, (whole if qualified else block.name, 0))
             path = block.path_from_id("value")
             keyed = animation.of(path, [block.value])
-            shapes.setdefault(name, []).append(Shape(mesh, block, default, keyed, not animation.decides(path, keyed)))
+            shapes.setdefault(name, []).append(Shape(mesh, block, default, keyed, not animation.decides(path, keyed),
+                                                     animation.has_driver(path)))
     return shapes

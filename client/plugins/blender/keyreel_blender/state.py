@@ -49,6 +49,11 @@ class KeyreelAction(bpy.types.PropertyGroup):
         "store": StringProperty(options={"HIDDEN"}),
         "digest": StringProperty(options={"HIDDEN"}),
         "record": StringProperty(options={"HIDDEN"}),
+        # The action's own name at the time. A copy takes all of these with it, and has another.
+        "owner": StringProperty(options={"HIDDEN"}),
+        # A shape-key action has a mark, and an armature's lists the marks of those that go with it.
+        "mark": StringProperty(options={"HIDDEN"}),
+        "faces": StringProperty(options={"HIDDEN"}),
     }
 
 

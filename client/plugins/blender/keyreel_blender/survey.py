@@ -5,6 +5,7 @@ from typing import Any, Optional
 
 import numpy as np
 
+from . import faces
 from .binding import Binding, Link, links_of, rest_signature
 from .curves import Animation, action_of
 from .keys import CHANNELS, SCALE
@@ -25,7 +26,18 @@ class Survey:
         self.rig = Rig(armature)
         self.joints = joints_of(binding.skeleton)
         self.links = links_of(binding, self.joints, armature)
-        self.shapes = shapes_of(armature, scene, clip.curves)
+        shapes, action = shapes_of(armature, scene, clip.curves), action_of(armature)
+        keys = {shape.block.id_data for alike in shapes.values() for shape in alike}
+        self.borrowed = {key for key in keys if faces.is_anothers(action_of(key), action)}
+        # A clip has its own curves for these, so only their drivers are read. A new action has no others.
+        self.unread = self.borrowed if action.keyreel.record else set()
+        self.shapes = {name: read for name, alike in shapes.items()
+                       if (read := [it for it in alike if it.driven or it.block.id_data not in self.unread])}
+        self._keys = keys - self.unread
+
+    def faces(self) -> list[Any]:
+        """The shape-key actions that are read."""
+        return [action_of(key) for key in self._keys if action_of(key)]
 
     @cached_property
     def _scaled(self) -> set[str]:
@@ -69,14 +81,15 @@ class Survey:
         return {part: hashlib.sha256(repr((found, float(timing.start), timing.fps)).encode()).hexdigest()[:24]
                 for part, found in facts.items() if None not in found}
 
-    def extent(self) -> list[float]:
+    def extent(self, record: Optional[Record] = None) -> list[float]:
         """The frames of the first key and the last; none if there are no keys, or the action has a manual range."""
-        keys = {shape.block.id_data for shapes in self.shapes.values() for shape in shapes}
-        frames = self.rig.animation.extent() + [frame for key in keys for frame in Animation(key).extent()]
+        frames = self.rig.animation.extent() + [frame for key in self._keys for frame in Animation(key).extent()]
+        if record and self.unread:
+            frames += record.extent
         return [min(frames), max(frames)] if frames and not action_of(self.armature).use_frame_range else []
 
     def timing(self, record: Optional[Record]) -> Timing:
-        action, fps, extent = action_of(self.armature), rate_of(self.scene), self.extent()
+        action, fps, extent = action_of(self.armature), rate_of(self.scene), self.extent(record)
         if action.use_frame_range:
             start, end = action.frame_start, action.frame_end
         elif record and record.extent and extent:
