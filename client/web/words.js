@@ -47,6 +47,10 @@ export const rounded = (value, places = 2) => String(Number(value.toFixed(places
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+/** Such as "a, b, c and 4 more". @param {string[]} names */
+export const listed = (names) =>
+  names.slice(0, 3).join(', ') + (names.length > 3 ? ` and ${names.length - 3} more` : '');
+
 /** @param {number} bytes */
 export const sizeOf = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${rounded(bytes / 1e6, 1)} MB`);
 

@@ -23,6 +23,18 @@ const sliding = (metres, uri) =>
     uri,
   );
 
+/** A clip for each entry, in which Hips slides that many metres along X. */
+const several = (reaches) =>
+  gltf((accessor) => ({
+    nodes: [{name: 'Hips'}],
+    animations: Object.entries(reaches).map(([name, metres]) => ({
+      ...animation([
+        [0, 'translation', 'LINEAR', accessor('SCALAR', [0, 1]), accessor('VEC3', [0, 0, 0, metres, 0, 0])],
+      ]),
+      name,
+    })),
+  })).text;
+
 function setUp(studio) {
   studio.addWalk('hero/moves/walk');
   studio.keyreel('upload', studio.write('slide.bvh', bvh()), '--name', 'props/slide');
@@ -91,7 +103,7 @@ suite('Uploading and downloading', setUp, (studio, test) => {
     await drop(page, studio.write('shared.bvh', bvh({turn: 0})));
     await shows(page, '.hint', 'Becomes version 3 of props/shared, starting from version 1.');
     await press(page, 'Publish');
-    await shows(page, '.upload-row .error', /props\/shared is at version 2/);
+    await shows(page, '.upload-row .error p', /^props\/shared is at version 2 .* started from version 1\.$/);
     await press(page, 'Merge the two');
     await shows(page, '#standing', 'v3');
     assert.deepEqual(
@@ -104,9 +116,71 @@ suite('Uploading and downloading', setUp, (studio, test) => {
     await drop(page, studio.write('shared.bvh', bvh({reach: 500})));
     await press(page, 'Publish');
     await press(page, 'Merge the two');
+    await shows(page, '.upload-row .error p', /both changed .* Nothing was stored\.$/);
     await press(page, 'Merge, mine wins');
     await shows(page, '#standing', 'v4');
     assert.equal(studio.reach('props/shared'), 500);
+  });
+
+  test('says which assets a file of several clips goes over, and which it adds', async (open) => {
+    studio.keyreel('upload', studio.write('Fox.gltf', several({Walk: 1, Run: 2})), '--name', 'zoo/fox');
+    const page = await open(linkTo('zoo/fox/Walk'));
+    await shows(page, '#standing', 'v1');
+    await drop(page, studio.write('Fox.gltf', several({Walk: 3, Run: 4, Leap: 5})));
+    await shows(page, '.hint', 'Adds a version to zoo/fox/Walk, zoo/fox/Run. New: zoo/fox/Leap.');
+    assert.equal(await page.getByLabel('Name for').inputValue(), 'zoo/fox');
+    await page.getByLabel('Clip of').selectOption('Run');
+    await shows(page, '.hint', 'Becomes version 2 of zoo/fox/Run.');
+    await page.getByLabel('Clip of').selectOption('All 3 clips');
+    await shows(page, '.hint', /^Adds a version/);
+    assert.deepEqual(names('zoo/fox'), ['zoo/fox/Run', 'zoo/fox/Walk']);
+    await press(page, 'Publish');
+    await shows(page, '.upload-row .good', /Walk as version 2.\n.*Run as version 2.\n.*Leap as version 1/);
+    assert.deepEqual(names('zoo/fox').map(studio.reach, studio), [500, 400, 300]);
+  });
+
+  test("puts one clip of several over the open asset: that asset's own, or the one that is picked", async (open) => {
+    studio.keyreel('upload', studio.write('Cat.gltf', several({Walk: 1, Run: 2})), '--name', 'zoo/cat');
+    const page = await open(linkTo('zoo/cat/Run'));
+    async function choose(reaches) {
+      const [chooser] = await Promise.all([page.waitForEvent('filechooser'), press(page, 'Upload a new version')]);
+      await chooser.setFiles(studio.write('Cat.gltf', several(reaches)));
+      await press(page, 'Publish');
+    }
+    await choose({Walk: 3, Run: 4});
+    await shows(page, '#standing', 'v2');
+    assert.deepEqual(names('zoo/cat').map(studio.reach, studio), [400, 100]);
+
+    await choose({Trot: 5, Sprint: 6});
+    await shows(page, '.upload-row .error', 'Pick the clip that goes over zoo/cat/Run.');
+    await page.getByLabel('Clip of').selectOption('Sprint');
+    await press(page, 'Publish');
+    await shows(page, '#standing', 'v3');
+    assert.deepEqual(names('zoo/cat').map(studio.reach, studio), [600, 100]);
+  });
+
+  test('previews the clip that is picked from a file of several', async (open) => {
+    const page = await open('#folder=props');
+    await page.locator('.hit').first().waitFor();
+    await drop(page, studio.write('Dog.gltf', several({Walk: 1, Run: 2})), studio.write('other.bvh', bvh()));
+    await press(page, 'Preview only');
+    await shows(page, '.upload-row .error', 'A preview plays one clip, and this file has 2. Pick one.');
+    await page.getByLabel('Clip of Dog').selectOption('Run');
+    await press(page, 'Leave out other.bvh');
+    await press(page, 'Preview only');
+    await shows(page, '#title', 'Preview');
+    assert.equal(studio.reach(new URLSearchParams(new URL(page.url()).hash.slice(1)).get('id')), 200);
+  });
+
+  test("points to its own controls, and not to the command line's flags", async (open) => {
+    studio.keyreel('upload', 'slide.bvh', '--name', 'props/tiny');
+    const page = await open('#folder=props');
+    await page.locator('.hit').first().waitFor();
+    await drop(page, studio.write('tiny.bvh', bvh().replace('0 100 0', '0 1 0').replace('0 50 0', '0 0.5 0')));
+    await press(page, 'Publish');
+    await shows(page, '.upload-row .warning', /choose under Units of BVH files/);
+    await shows(page, '.upload-row .warning', /another author's. To keep their changes, open the version/);
+    assert.doesNotMatch(await page.locator('.upload-row').innerText(), /--/);
   });
 
   test("shows another user's lock as the reason for a refusal, and offers no way round it", async (open) => {

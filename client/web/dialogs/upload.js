@@ -2,14 +2,15 @@
 
 import {go} from '../address.js';
 import {byId, fill} from '../elements.js';
-import {leafOf} from '../gateway/ids.js';
+import {folderOf, leafOf} from '../gateway/ids.js';
 import {complain, notice, toast} from '../notices.js';
 import {droppedIn, extensionOf, sortDropped, withoutExtension} from './dropped.js';
-import {UploadRow} from './upload-row.js';
+import {UploadRow, mayHoldSeveral} from './upload-row.js';
 
 /** @import {Account} from '../account.js' */
 /** @import {Gateway} from '../gateway/gateway.js' */
 /** @import {Query} from '../gateway/messages.js' */
+/** @import {Source} from '../gateway/sending.js' */
 /** @import {Library} from '../panels/library.js' */
 /** @import {Review} from '../review.js' */
 /** @import {Dropped} from './dropped.js' */
@@ -21,6 +22,10 @@ const hasUnit = (row) => row.extension === 'bvh';
 
 /** @param {UploadRow} row */
 const hasRig = (row) => row.extension.startsWith('rbx');
+
+/** @param {Source} a @param {Source} b */
+const isSameSides = (a, b) =>
+  a.sides.length === b.sides.length && a.sides.every(({file}, at) => file === b.sides[at].file);
 
 export class UploadDialog {
   #dialog = byId('upload-dialog', HTMLDialogElement);
@@ -113,6 +118,7 @@ export class UploadDialog {
     const owner = {
       gateway: this.#gateway,
       open: () => this.#review.shown?.info,
+      optionsOf: (/** @type {UploadRow} */ row) => this.#optionsOf(row),
       resend: (/** @type {UploadRow} */ row, /** @type {Query} */ options) => this.#publish([row], options),
       remove: (/** @type {UploadRow} */ row) => {
         this.#dropped = this.#dropped.filter(({path}) => path !== row.source.path);
@@ -121,8 +127,8 @@ export class UploadDialog {
     };
     this.#rows = sources.map((source) => {
       const old = this.#rows.find((row) => row.source.path === source.path);
-      if (old?.published && old.source.file === source.file) return old;
-      return new UploadRow(source, old?.name ?? this.#nameFor(source.path, paths), owner);
+      if (old?.source.file === source.file && (old.published || isSameSides(old.source, source))) return old;
+      return new UploadRow(source, old?.name ?? this.#nameFor(source.path, paths), owner, sources.length === 1);
     });
     const named = unused.slice(0, UNUSED_NAMED).join(', ') + (unused.length > UNUSED_NAMED ? ' and others' : '');
     this.#drawRows(unused.length ? [notice('warning', `Left out: ${named}. Keyreel reads .${read.join(', .')}.`)] : []);
@@ -140,6 +146,11 @@ export class UploadDialog {
     );
     const name = (shared ? `${stem}_${extensionOf(path)}` : stem).replace(/[@\\]/g, '_');
     if (name.toLowerCase() === leafOf(open).toLowerCase()) return open;
+    // The clips of one file are NAME/CLIP.
+    const home = folderOf(open);
+    const origin = this.#review.shown?.info.provenance?.sourcePath.split(/[/\\]/).pop();
+    if (home.includes('/') && name.toLowerCase() === leafOf(home).toLowerCase() && mayHoldSeveral(path)) return home;
+    if (open && paths.length === 1 && origin === path) return open;
     return this.#library.folder ? `${this.#library.folder}/${name}` : name.includes('/') ? name : `animations/${name}`;
   }
 

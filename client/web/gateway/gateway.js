@@ -103,12 +103,13 @@ export class Gateway {
     return (await this.send(route, request)).json();
   }
 
-  /** Every page of a list. @param {string} route @param {string} field @returns {Promise<any[]>} */
-  async list(route, field) {
+  /** Every page of a list. @param {string} route @param {string} field @param {Query} [query] */
+  async list(route, field, query) {
+    /** @type {any[]} */
     const items = [];
     let token = '';
     do {
-      const page = await this.call(route, {query: {page_size: 1000, page_token: token}});
+      const page = await this.call(route, {query: {...query, page_size: 1000, page_token: token}});
       items.push(...page[field]);
       token = page.nextPageToken;
     } while (token);

@@ -10,7 +10,12 @@ export interface VersionInfo {
   duration: number;
   createTime?: string;
   expireTime?: string;
-  provenance?: {author: string; message: string; sourcePath: string};
+  provenance?: {
+    author: string;
+    message: string;
+    sourcePath: string;
+    importOptions?: {clip?: string; clipIndex?: number; root?: string};
+  };
 }
 
 export interface User {

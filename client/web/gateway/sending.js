@@ -21,6 +21,7 @@ export async function sendSource(gateway, route, {file, sides}, options, progres
   /** @type {string[]} */
   const held = [];
   let sent = 0;
+  let stored = false;
 
   /** @param {File} whole */
   async function sendParts(whole) {
@@ -48,9 +49,10 @@ export async function sendSource(gateway, route, {file, sides}, options, progres
     for (const {file: other, name} of sides) side.push(`${await sendParts(other)}:${name}`);
     const parts = file.size > PART_BYTES ? await sendParts(file) : undefined;
     const query = {...options, filename: file.name, side, parts};
-    return await gateway.call(route, {method: 'POST', query, body: parts ? undefined : file});
-  } catch (error) {
-    await Promise.allSettled(held.map((id) => gateway.attempt(`v1/parts/${id}`, {method: 'DELETE'})));
-    throw error;
+    const reply = await gateway.call(route, {method: 'POST', query, body: parts ? undefined : file});
+    stored = !options.dry_run;
+    return reply;
+  } finally {
+    if (!stored) await Promise.allSettled(held.map((id) => gateway.attempt(`v1/parts/${id}`, {method: 'DELETE'})));
   }
 }
