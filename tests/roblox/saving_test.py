@@ -207,6 +207,15 @@ class Inserting(PluginTest):
         self.assertEqual(self.stored_slides("zoo/wag"), (2, 6))
         self.assertIn("Wag is unchanged from zoo/wag@3", self.studio.save(INSERTED))
 
+    def test_baked_layers_are_noticed_when_the_warnings_are_cut_short(self):
+        self.upload("zoo/wag", wag())
+        names = [f"name={number}{'層' * 60}" for number in range(8)]
+        self.keyreel("edit", "zoo/wag", *[word for name in names for word in ("add-layer", name)],
+                     *[word for name in names[4:] for word in ("mute-layer", name)])
+        self.keyreel("set", "zoo/wag", "rate_scale=2")
+        self.assertRegex(self.studio.fetch("Insert", "zoo/wag"), r"\d+ more warning")
+        self.assertIn("zoo/wag has key layers", self.studio.save(INSERTED))
+
     def test_a_preview_is_inserted_as_a_new_clip(self):
         self.studio.fetch("Insert", self.post("register", wag(tail=8)))
         self.assertIn("Wag was saved as zoo/Wag@1", self.studio.save(INSERTED, DOG))
