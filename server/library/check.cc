@@ -63,13 +63,14 @@ absl::Status NoteBlob(const Store& store, Transaction& transaction, const BlobRo
 absl::Status CheckBlobs(Store& store, BlobSet& damaged, CheckReport& report) {
   std::vector<BlobRow> page(1);
   while (!page.empty()) {
-    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, [&](Transaction& transaction) {
+    const auto check_page = [&](Transaction& transaction) {
       KEYREEL_ASSIGN_OR_RETURN(page, ListBlobs(transaction, page.back(), kPageRows));
       for (const BlobRow& blob : page) {
         if (blob.pack.empty()) KEYREEL_RETURN_IF_ERROR(NoteBlob(store, transaction, blob, damaged, report));
       }
       return absl::OkStatus();
-    }));
+    };
+    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, check_page));
   }
   return absl::OkStatus();
 }
@@ -78,14 +79,15 @@ absl::Status CheckBlobs(Store& store, BlobSet& damaged, CheckReport& report) {
 absl::Status CheckPacks(Store& store, BlobSet& damaged, CheckReport& report) {
   std::vector<PackRow> page(1);
   while (!page.empty()) {
-    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, [&](Transaction& transaction) {
+    const auto check_page = [&](Transaction& transaction) {
       KEYREEL_ASSIGN_OR_RETURN(page, ListPacks(transaction, page.back().name, kPageRows));
       for (const PackRow& pack : page) {
         KEYREEL_ASSIGN_OR_RETURN(const std::vector<BlobRow> blobs, ListPackedBlobs(transaction, pack.name));
         for (const BlobRow& blob : blobs) KEYREEL_RETURN_IF_ERROR(NoteBlob(store, transaction, blob, damaged, report));
       }
       return absl::OkStatus();
-    }));
+    };
+    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, check_page));
   }
   return absl::OkStatus();
 }
@@ -95,7 +97,7 @@ absl::Status CheckAssets(Store& store, const BlobSet& damaged, CheckReport& repo
   Traces traces;
   std::vector<AssetRow> page(1);
   while (!page.empty()) {
-    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, [&](Transaction& transaction) {
+    const auto check_page = [&](Transaction& transaction) {
       KEYREEL_ASSIGN_OR_RETURN(page, ListAssetRows(transaction, page.back().id, kPageRows));
       for (const AssetRow& asset : page) {
         for (uint32_t version = 1; version <= asset.head; ++version, ++report.versions) {
@@ -111,7 +113,8 @@ absl::Status CheckAssets(Store& store, const BlobSet& damaged, CheckReport& repo
         }
       }
       return absl::OkStatus();
-    }));
+    };
+    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, check_page));
     report.assets += page.size();
   }
   return absl::OkStatus();

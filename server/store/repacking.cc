@@ -76,14 +76,15 @@ absl::Status PackLooseBlobs(const Store& store, int64_t project, absl::Time now,
   }));
   if (!any) return absl::OkStatus();
   BlobBatcher repacker = Repacker(store, now);
-  KEYREEL_RETURN_IF_ERROR(ForEachVersionsBlobs(store, project, [&](int64_t scope, const DigestList& digests) {
+  const auto take = [&](int64_t scope, const DigestList& digests) {
     KEYREEL_ASSIGN_OR_RETURN(Blobs blobs, store.database().Get(Access::kRead, [&](Transaction& transaction) {
       return FindPackable(store, transaction, scope, digests);
     }));
     std::erase_if(blobs, [](const BlobRow& blob) { return !blob.pack.empty(); });
     if (!blobs.empty()) KEYREEL_RETURN_IF_ERROR(go_on());
     return repacker.Add(std::move(blobs));
-  }));
+  };
+  KEYREEL_RETURN_IF_ERROR(ForEachVersionsBlobs(store, project, take));
   return repacker.Flush();
 }
 

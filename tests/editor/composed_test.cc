@@ -282,8 +282,8 @@ TEST_F(Composing, ABlueprintIsWiredGivenStatesAndDrivenAsItPlays) {
   EXPECT_EQ(BoxNamed("walk").weight, 1);
   Slide("sneak", 1);
   WaitUntil([this] { return BoxNamed("crouch").weight > 0; });
-  EXPECT_NEAR(BoxNamed("walk").weight + BoxNamed("crouch").weight, 1, 1e-9);
   Press("Space");
+  EXPECT_NEAR(BoxNamed("walk").weight + BoxNamed("crouch").weight, 1, 1e-9);
   Click(view, OnGraph(DiagramView::ArrowOf(view.CurrentDiagram(), view.CurrentDiagram().wires[0]).center()));
   Illustrate("states");
   Press(".");
