@@ -46,6 +46,7 @@ def rate(url, seconds):
 
 def start(stack, *command, **options):
     process = stack.enter_context(subprocess.Popen(command, **options))
+    stack.callback(process.wait)
     stack.callback(process.terminate)
     return process
 
@@ -69,11 +70,12 @@ def main():
                        "127.0.0.1:0", "--log-level", "warning", stdout=subprocess.PIPE, text=True)
         server.stdout.readline()
         base = "http://" + server.stdout.readline().split()[-1]
-        urls, frames = {"keyreel": base + "/v1/assets/1/content?format=glb"}, 2000
-        for _ in range(3):
-            fetch(base + "/v1/upload?name=bench/take&filename=take.bvh", take(frames).encode())
+        urls, fewest, most = {"keyreel": base + "/v1/assets/1/content?format=glb"}, 2, 4000
+        while most - fewest > 1:
+            frames = (fewest + most) // 2
+            fetch(base + "/v1/upload?name=bench/take&filename=take.bvh&replace", take(frames).encode())
             glb = fetch(urls["keyreel"])
-            frames = frames * SIZE // len(glb)
+            fewest, most = (frames, most) if len(glb) < SIZE else (fewest, frames)
         (folder / "take.glb").write_bytes(glb)
         urls |= {f"nginx, sendfile {mode}": start_nginx(stack, folder, mode) for mode in ("on", "off")}
         time.sleep(1)
