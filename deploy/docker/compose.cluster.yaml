@@ -3,8 +3,6 @@ name: keyreel-cluster
 
 x-image: &image
   build: {context: ../.., dockerfile: deploy/docker/Dockerfile}
-  image: keyreel
-  pull_policy: build
 
 x-s3-key: &s3-key
   AWS_ACCESS_KEY_ID: keyreel

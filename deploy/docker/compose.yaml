@@ -3,8 +3,6 @@ name: keyreel
 services:
   server:
     build: {context: ../.., dockerfile: deploy/docker/Dockerfile}
-    image: keyreel
-    pull_policy: build
     ports: ["7533:7533", "7534:7534"]
     volumes: ["data:/var/lib/keyreel"]
     tmpfs: [/tmp]

@@ -329,22 +329,28 @@ BEGIN
   END LOOP;
 END $$;
 
-CREATE FUNCTION count_blob() RETURNS trigger LANGUAGE plpgsql AS $$
+-- Each update of one row in a transaction is slower than the last, so a sweep is counted at once.
+CREATE FUNCTION count_removed_blobs() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-  UPDATE store SET temporary_bytes = temporary_bytes + coalesce(NEW.size, -OLD.size);
+  UPDATE store SET temporary_bytes = temporary_bytes - freed
+  FROM (SELECT sum(size) AS freed FROM removed WHERE scope = 0) total WHERE freed > 0;
   RETURN NULL;
 END $$;
 
-CREATE TRIGGER count_new_blob AFTER INSERT ON blobs FOR EACH ROW WHEN (NEW.scope = 0) EXECUTE FUNCTION count_blob();
-CREATE TRIGGER count_removed_blob AFTER DELETE ON blobs FOR EACH ROW WHEN (OLD.scope = 0) EXECUTE FUNCTION count_blob();
+CREATE TRIGGER count_removed_blobs AFTER DELETE ON blobs REFERENCING OLD TABLE AS removed
+FOR EACH STATEMENT EXECUTE FUNCTION count_removed_blobs();
 
-CREATE FUNCTION count_temporary() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION count_temporaries() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-  UPDATE store SET temporary_bytes = temporary_bytes + coalesce(length(NEW.manifest), -length(OLD.manifest));
+  UPDATE store SET temporary_bytes = temporary_bytes + CASE TG_OP WHEN 'INSERT' THEN bytes ELSE -bytes END
+  FROM (SELECT sum(length(manifest)) AS bytes FROM changed) total WHERE bytes > 0;
   RETURN NULL;
 END $$;
 
-CREATE TRIGGER count_temporary AFTER INSERT OR DELETE ON temporaries FOR EACH ROW EXECUTE FUNCTION count_temporary();
+CREATE TRIGGER count_new_temporaries AFTER INSERT ON temporaries REFERENCING NEW TABLE AS changed
+FOR EACH STATEMENT EXECUTE FUNCTION count_temporaries();
+CREATE TRIGGER count_removed_temporaries AFTER DELETE ON temporaries REFERENCING OLD TABLE AS changed
+FOR EACH STATEMENT EXECUTE FUNCTION count_temporaries();
 
 CREATE FUNCTION count_cook() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

@@ -5,7 +5,7 @@ CREATE TABLE store (
   secret BLOB NOT NULL,
   -- 1 while it is being copied from another store.
   copying INTEGER NOT NULL DEFAULT 0,
-  -- What previews and live IDs take, kept up to date by the triggers below.
+  -- What previews and live IDs take, kept up to date by AddBlobs and the triggers below.
   temporary_bytes INTEGER NOT NULL DEFAULT 0,
   -- The same for cooks.
   cooked_bytes INTEGER NOT NULL DEFAULT 0
@@ -142,9 +142,6 @@ CREATE TABLE requests (
 ) STRICT;
 
 CREATE INDEX requests_by_time ON requests (create_time);
-
-CREATE TRIGGER count_new_blob AFTER INSERT ON blobs WHEN new.scope = 0
-BEGIN UPDATE store SET temporary_bytes = temporary_bytes + new.size; END;
 
 CREATE TRIGGER count_removed_blob AFTER DELETE ON blobs WHEN old.scope = 0
 BEGIN UPDATE store SET temporary_bytes = temporary_bytes - old.size; END;

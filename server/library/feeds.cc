@@ -48,6 +48,8 @@ struct Feeds::Round {
   absl::Duration sleep = kLongestSleep;
   absl::flat_hash_map<std::string, absl::StatusOr<v1::VersionInfo>> states;
   absl::flat_hash_map<int64_t, std::vector<JournalRow>> rows;
+  // The journal up to here has reached every server's memory.
+  std::optional<int64_t> settled;
 };
 
 Feeds::Feeds(Library& library) : library_(library), thread_([this] { Run(); }) {}
@@ -160,6 +162,17 @@ absl::Status Feeds::ServeLive(Subscription& subscription, Round& round) {
   return absl::OkStatus();
 }
 
+// A client that hears of a change may at once ask any server for it. What is held back has a notice still to come.
+absl::Status Feeds::HoldBackFreshRows(std::vector<JournalRow>& rows, Round& round) {
+  if (rows.empty() || library_.store().lookout() == nullptr) return absl::OkStatus();
+  if (!round.settled) {
+    KEYREEL_ASSIGN_OR_RETURN(round.settled, library_.store().database().Get(Database::Access::kRead, LastJournalId));
+    Peers::AwaitOthers();
+  }
+  std::erase_if(rows, [&](const JournalRow& row) { return row.id > *round.settled; });
+  return absl::OkStatus();
+}
+
 absl::Status Feeds::ServeJournal(Subscription& subscription, Round& round) {
   const Caller& caller = *subscription.pass.caller;
   const bool first = !subscription.reader;
@@ -173,6 +186,7 @@ absl::Status Feeds::ServeJournal(Subscription& subscription, Round& round) {
     KEYREEL_ASSIGN_OR_RETURN(round.rows[reader.position()], library_.Read(caller, [&](const Visit& visit) {
       return reader.ReadAhead(visit.transaction);
     }));
+    KEYREEL_RETURN_IF_ERROR(HoldBackFreshRows(round.rows[reader.position()], round));
   }
   v1::WatchChangesResponse response;
   *response.mutable_page() = reader.Take(caller, round.rows[reader.position()]);

@@ -8,11 +8,13 @@
 #include <mutex>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "keyreel/v1/asset_service.pb.h"
 #include "keyreel/v1/journal_service.pb.h"
 #include "server/library/gate.h"
+#include "server/store/journal.h"
 
 namespace keyreel {
 
@@ -61,6 +63,7 @@ class Feeds {
   absl::Status Serve(Subscription& subscription, Round& round);
   absl::Status ServeLive(Subscription& subscription, Round& round);
   absl::Status ServeJournal(Subscription& subscription, Round& round);
+  absl::Status HoldBackFreshRows(std::vector<JournalRow>& rows, Round& round);
 
   Library& library_;
   std::mutex mutex_;

@@ -32,6 +32,7 @@ absl::StatusOr<Response> ListPage(const Visit& visit, const v1::ChangeFilter& fi
   KEYREEL_ASSIGN_OR_RETURN(const std::vector<JournalRow> rows, reader.ReadAhead(visit.transaction));
   Response response;
   *response.mutable_page() = reader.Take(visit.caller, rows);
+  visit.traces.tells_of_changes = !response.page().changes().empty();
   return response;
 }
 

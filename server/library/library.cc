@@ -61,6 +61,7 @@ absl::Status Library::Transact(Database::Access access, const Caller& caller,
                                   renewed ? *renewed : caller, traces, review_url_}));
     return peers_ && access == Database::Access::kWrite ? AddNotice(transaction, traces) : absl::OkStatus();
   });
+  if (peers_ && traces.tells_of_changes) Peers::AwaitOthers();
   if (access != Database::Access::kWrite) return status;
   if (peers_) {
     // This server hears of it as the others do.

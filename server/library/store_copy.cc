@@ -149,7 +149,12 @@ class Copier {
 
 absl::StatusOr<CheckReport> CopyStore(const StorePlace& from, const StorePlace& to,
                                       absl::FunctionRef<void(const std::string&)> say) {
-  KEYREEL_ASSIGN_OR_RETURN(const auto original, Store::Inspect(from));
+  KEYREEL_ASSIGN_OR_RETURN(const auto original, Store::InspectStopped(from));
+  const absl::StatusOr<BucketAddress> here = AddressOf(from.bucket);
+  const absl::StatusOr<BucketAddress> there = AddressOf(to.bucket);
+  if (here.ok() && there.ok() && here->UrlOf("") == there->UrlOf("")) {
+    return Invalid("the copy would share the original's prefix, and collect its packs as garbage. Give another.");
+  }
   KEYREEL_ASSIGN_OR_RETURN(const auto copy, About("the copy", Store::OpenCopy(to, *original)));
   return Copier(*original, *copy, say).Run();
 }

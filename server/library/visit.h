@@ -13,6 +13,8 @@ namespace keyreel {
 struct Traces : Notice {
   // The projects that the caller needed a role in.
   absl::flat_hash_set<int64_t> projects;
+  // Whether the caller is told of changes, which every server must then be able to show.
+  bool tells_of_changes = false;
 };
 
 // One transaction, with what every rule needs beside it.

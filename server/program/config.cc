@@ -28,6 +28,7 @@ ServerSetting Setting(const char* name, const char* kind, const char* help, Pars
 template <typename Field>
 ServerSetting PathSetting(const char* name, const char* kind, const char* help, Field field) {
   return {name, kind, help, [field](const std::string& value, const fs::path& folder, ServerConfig& config) {
+            KEYREEL_RETURN_IF_ERROR(RefuseUrlAsPath(value));
             *field(config) = ConfiguredPath(value, folder);
             return absl::OkStatus();
           }};
@@ -188,6 +189,10 @@ const std::vector<ServerSetting>& ServerSettings() {
   return settings;
 }
 
+absl::Status RefuseUrlAsPath(const std::string& path) {
+  return absl::StrContains(path, "://") ? Invalid("it takes a path, and this is a URL.") : absl::OkStatus();
+}
+
 std::string FlagFor(const std::string& name) { return "--" + absl::StrReplaceAll(name, {{"_", "-"}}); }
 
 absl::StatusOr<ServerConfig> LoadServerConfig(fs::path file, const std::map<std::string, std::string>& flags) {
@@ -199,6 +204,8 @@ absl::StatusOr<ServerConfig> LoadServerConfig(fs::path file, const std::map<std:
   if (!file.empty()) {
     KEYREEL_ASSIGN_OR_RETURN(const std::string text, ReadWholeFile(file));
     KEYREEL_RETURN_IF_ERROR(ReadSettingLines(file.string(), text, [&](absl::string_view name, absl::string_view value) {
+      // What comes before some other = of a mistyped line may be a secret.
+      if (name.find_first_of(" \t:/") != absl::string_view::npos) return Invalid("write each line as NAME = VALUE.");
       return About(Printable(name), Apply(name, std::string(value), file.parent_path(), config));
     }));
   }

@@ -50,6 +50,9 @@ struct ServerSetting {
 
 const std::vector<ServerSetting>& ServerSettings();
 
+// Without quoting it, as a URL may have a password.
+absl::Status RefuseUrlAsPath(const std::string& path);
+
 std::string FlagFor(const std::string& name);
 
 // `flags` are by setting, and win over the file, which wins over the AWS_* variables. `file` may be empty.

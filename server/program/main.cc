@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <grpc/support/log.h>
 
+#include "absl/strings/match.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
 #include "core/platform/process.h"
@@ -15,6 +16,7 @@
 #include "server/program/config.h"
 #include "server/program/serving.h"
 #include "server/program/setup.h"
+#include "server/store/migrations.h"
 
 namespace keyreel {
 namespace {
@@ -57,6 +59,7 @@ absl::Status Check(const ServerConfig& config) {
 
 absl::Status Copy(const ServerConfig& config, const StorePlace& given) {
   if (given.directory.empty() == given.postgres.url.empty()) return Invalid("give one of --to-data and --to-database.");
+  KEYREEL_RETURN_IF_ERROR(About("--to-data", RefuseUrlAsPath(given.directory.string())));
   StorePlace to = given;
   to.bucket = config.store.bucket;
   to.bucket.url = given.bucket.url;
@@ -65,8 +68,9 @@ absl::Status Copy(const ServerConfig& config, const StorePlace& given) {
 }
 
 absl::Status Renew(const ServerConfig& config) {
-  // Opening it would make one that is missing. One from an older release is upgraded.
-  if (const absl::Status found = Store::Inspect(config.store).status(); absl::IsNotFound(found)) return found;
+  // Opening it would make one that is missing. One from an older release cannot be inspected, and is upgraded.
+  absl::Status found = Store::InspectStopped(config.store).status();
+  if (!found.ok() && !absl::StrContains(found.message(), RefuseOlderFormat(0, 1).message())) return found;
   KEYREEL_ASSIGN_OR_RETURN(const auto store, Store::Open(config.store));
   KEYREEL_RETURN_IF_ERROR(store->RenewIdentity());
   return Print(absl::StrCat("The store's identity is now ", store->identity(), "."));

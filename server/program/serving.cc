@@ -1,6 +1,7 @@
 #include "server/program/serving.h"
 
 #include <condition_variable>
+#include <cstdlib>
 #include <iostream>
 #include <mutex>
 #include <thread>
@@ -92,6 +93,13 @@ absl::Status Serve(const ServerConfig& config) {
   library.StartDraining();
   server->SetReady(false);
   absl::SleepFor(config.drain_delay);
+  if (store->lookout() != nullptr) {
+    // Whatever is left by then is waiting for a database or bucket that is silent, and has acknowledged nothing.
+    std::thread([limit = 2 * config.grpc.drain_time + absl::Seconds(2)] {
+      absl::SleepFor(limit);
+      std::_Exit(0);
+    }).detach();
+  }
   return absl::OkStatus();
 }
 

@@ -89,13 +89,19 @@ absl::StatusOr<bool> HasLooseBlobs(Transaction& transaction, uint64_t size) {
 absl::Status AddBlobs(Transaction& transaction, const std::vector<LoadedBlob>& blobs) {
   std::set<std::string> packs;
   ParameterSets sets;
+  uint64_t temporary_bytes = 0;
   for (const auto& [row, bytes] : blobs) {
+    if (row.scope == kTemporaryScope) temporary_bytes += row.size;
     packs.insert(row.pack);
     sets.push_back({row.scope, Bytes{row.digest}, Bytes{row.hash}, row.size, row.shape.kind, row.shape.decoded_bytes,
                     row.shape.width, row.shape.skin_joints, Bytes{row.pack}, row.pack_offset,
                     Bytes{row.pack.empty() ? absl::string_view(bytes) : ""}});
   }
   KEYREEL_RETURN_IF_ERROR(UsePacks(transaction, packs));
+  if (temporary_bytes > 0) {
+    KEYREEL_RETURN_IF_ERROR(
+        transaction.Run("UPDATE store SET temporary_bytes = temporary_bytes + ?1", {temporary_bytes}));
+  }
   return transaction.RunEach(absl::StrCat("INSERT INTO blobs (", kColumns,
                                           ", data) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, nullif(?9, x''), ?10, ?11)"),
                              sets);

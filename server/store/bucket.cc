@@ -109,7 +109,10 @@ Bucket::Reply Bucket::Attempt(const char* verb, const std::string& url, absl::st
   curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, absl::StrCat("aws:amz:", address_.region, ":s3").c_str());
   curl_easy_setopt(handle, CURLOPT_USERNAME, options_.access_key.c_str());
   curl_easy_setopt(handle, CURLOPT_PASSWORD, options_.secret_key.c_str());
-  if (!options_.ca_bundle.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, options_.ca_bundle.c_str());
+  if (!options_.ca_bundle.empty()) {
+    curl_easy_setopt(handle, CURLOPT_CAINFO, options_.ca_bundle.c_str());
+    curl_easy_setopt(handle, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  }
   if (address_.loopback) curl_easy_setopt(handle, CURLOPT_PROXY, "");
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
@@ -155,8 +158,8 @@ absl::Status Bucket::Remove(const std::string& name) {
   return absl::IsNotFound(status) ? absl::OkStatus() : status;
 }
 
-absl::Status Bucket::List(const std::string& folder, absl::FunctionRef<absl::Status(const std::vector<Object>&)> take,
-                          int page_size) {
+absl::Status Bucket::List(const std::string& folder,
+                          absl::FunctionRef<absl::Status(const std::vector<std::string>&)> take, int page_size) {
   const std::string prefix = address_.prefix + folder;
   for (std::string token;;) {
     // Older releases of libcurl sign a query as it is written, so it is in S3's canonical order and encoding.
@@ -170,16 +173,12 @@ absl::Status Bucket::List(const std::string& folder, absl::FunctionRef<absl::Sta
     const bool more = page.child("IsTruncated").text().as_bool();
     const std::string before = std::exchange(token, PercentEncoded(page.child_value("NextContinuationToken")));
     if (!whole || !page || (more && (token.empty() || token == before))) return Away("its listing is unreadable");
-    std::vector<Object> objects;
+    std::vector<std::string> names;
     for (const pugi::xml_node entry : page.children("Contents")) {
-      absl::string_view name = entry.child_value("Key");
-      absl::Time modified;
-      if (absl::ConsumePrefix(&name, prefix) &&
-          absl::ParseTime(absl::RFC3339_full, entry.child_value("LastModified"), &modified, nullptr)) {
-        objects.push_back({std::string(name), modified});
-      }
+      if (absl::string_view name = entry.child_value("Key"); absl::ConsumePrefix(&name, prefix))
+        names.emplace_back(name);
     }
-    KEYREEL_RETURN_IF_ERROR(take(objects));
+    KEYREEL_RETURN_IF_ERROR(take(names));
     if (!more) return absl::OkStatus();
   }
 }

@@ -9,7 +9,6 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "absl/time/time.h"
 #include "server/store/bucket_address.h"
 
 namespace keyreel {
@@ -26,12 +25,8 @@ class Bucket {
   absl::StatusOr<std::string> Get(const std::string& name);
   absl::Status Remove(const std::string& name);
 
-  struct Object {
-    std::string name;
-    absl::Time modified;
-  };
   // Gives `take` each page of the objects whose names start with `folder`, by the rest of their names.
-  absl::Status List(const std::string& folder, absl::FunctionRef<absl::Status(const std::vector<Object>&)> take,
+  absl::Status List(const std::string& folder, absl::FunctionRef<absl::Status(const std::vector<std::string>&)> take,
                     int page_size = 1000);
 
   // How many it has made, retries included.

@@ -7,7 +7,8 @@ namespace keyreel {
 absl::Status AddPacks(Transaction& transaction, const std::vector<PackRow>& packs, absl::Time now) {
   ParameterSets sets;
   for (const PackRow& pack : packs) sets.push_back({Bytes{pack.name}, pack.size, now});
-  return transaction.RunEach("INSERT INTO packs (name, size, unused_since) VALUES (?1, ?2, ?3)", sets);
+  return transaction.RunEach("INSERT INTO packs (name, size, unused_since) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING",
+                             sets);
 }
 
 absl::Status UsePack(Transaction& transaction, const std::string& name) {
@@ -32,18 +33,6 @@ absl::StatusOr<std::vector<PackRow>> ListPacks(Transaction& transaction, const s
   std::vector<PackRow> packs;
   for (Row& row : rows) packs.push_back({row.Take(0), row.Integer<uint64_t>(1), row.Integer<uint64_t>(2)});
   return packs;
-}
-
-absl::StatusOr<std::vector<std::string>> FindUnknownPacks(Transaction& transaction,
-                                                          const std::vector<std::string>& names) {
-  ParameterSets sets;
-  for (const std::string& name : names) sets.push_back({Bytes{name}});
-  KEYREEL_ASSIGN_OR_RETURN(const auto found, transaction.QueryEach("SELECT 1 FROM packs WHERE name = ?1", sets));
-  std::vector<std::string> unknown;
-  for (size_t index = 0; index < names.size(); ++index) {
-    if (found[index].empty()) unknown.push_back(names[index]);
-  }
-  return unknown;
 }
 
 absl::StatusOr<std::vector<std::string>> RetirePacks(Transaction& transaction, const std::vector<std::string>& names,

@@ -17,7 +17,7 @@ struct PackRow {
   uint64_t used = 0;
 };
 
-// Each counts as unused from `now`, until UsePack.
+// Each counts as unused from `now`, until UsePack. One that has a row is left as it is.
 absl::Status AddPacks(Transaction& transaction, const std::vector<PackRow>& packs, absl::Time now);
 
 // Before a blob is said to be in it. UNAVAILABLE if it has been collected.
@@ -27,10 +27,6 @@ absl::StatusOr<bool> HasPackedBlobs(Transaction& transaction);
 
 // Up to `limit` whose names follow `after`, in order.
 absl::StatusOr<std::vector<PackRow>> ListPacks(Transaction& transaction, const std::string& after, int limit);
-
-// Those of `names` that have no row.
-absl::StatusOr<std::vector<std::string>> FindUnknownPacks(Transaction& transaction,
-                                                          const std::vector<std::string>& names);
 
 // Notes `now` on each of `names` that has just been found to have no blob. Removes the rows of those that have had none
 // since `before`, and gives their names.

@@ -133,16 +133,15 @@ absl::Status Packs::Collect(absl::Time now, absl::Time before, absl::FunctionRef
     }));
     KEYREEL_RETURN_IF_ERROR(RemoveAll(retired, go_on));
   }
-  // What an interrupted collection left, or was written after the backup that this store was restored from.
-  return bucket_->List(kFolder, [&](const std::vector<Bucket::Object>& objects) {
-    std::vector<std::string> old;
-    for (const Bucket::Object& object : objects) {
-      if (object.modified < before && IsPackName(object.name)) old.push_back(absl::HexStringToBytes(object.name));
+  // What an interrupted collection left, or was written after the backup that this store was restored from, is
+  // unused from now.
+  return bucket_->List(kFolder, [&](const std::vector<std::string>& names) {
+    std::vector<PackRow> packs;
+    for (const std::string& name : names) {
+      if (IsPackName(name)) packs.push_back({absl::HexStringToBytes(name)});
     }
-    KEYREEL_ASSIGN_OR_RETURN(const auto strays, database_.Get(Access::kRead, [&](Transaction& transaction) {
-      return FindUnknownPacks(transaction, old);
-    }));
-    return RemoveAll(strays, go_on);
+    KEYREEL_RETURN_IF_ERROR(go_on());
+    return database_.Run(Access::kWrite, [&](Transaction& transaction) { return AddPacks(transaction, packs, now); });
   });
 }
 

@@ -33,7 +33,7 @@ class Packs {
   // Not verified. Its pack is kept for a few seconds, for the blobs beside it.
   absl::StatusOr<std::string> Read(const BlobRow& blob);
 
-  // Removes the packs that have had no blob since `before`, and older objects that have no row. It calls `go_on` now
+  // Removes the packs that have had no blob since `before`, and gives a row to any that lacks one. It calls `go_on` now
   // and then, and stops if that fails.
   absl::Status Collect(absl::Time now, absl::Time before, absl::FunctionRef<absl::Status()> go_on);
 

@@ -52,7 +52,7 @@ absl::Status ErrorOf(const PGresult* result) {
   if (is("XX001") || is("XX002")) {
     return absl::DataLossError(absl::StrCat("the store is damaged (", cause, "). Restore it from a backup."));
   }
-  if (is("55P03")) return Away("another write is taking long");
+  if (is("55P03")) return WriteTakesLong();
   // The connection, a standby, an idle transaction, a rollback, resources, an operator, and the system.
   if (is("08") || is("25006") || is("25P03") || is("40") || is("53") || is("57") || is("58")) return Away(cause);
   return absl::InternalError(absl::StrCat("the store failed (", cause, "). Check PostgreSQL's log."));
@@ -122,6 +122,8 @@ absl::StatusOr<Rows> RowsOf(const PGresult* result) {
 }
 
 }  // namespace
+
+absl::Status WriteTakesLong() { return Away("another write is taking long"); }
 
 absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(const std::string& url,
                                                                              absl::Duration patience) {

@@ -12,6 +12,9 @@ struct pg_result;
 
 namespace keyreel {
 
+// The error of a write that has waited too long for its turn.
+absl::Status WriteTakesLong();
+
 // One connection and its prepared statements, for one thread at a time. After any failure it only repeats that failure,
 // and must be closed, which undoes its transaction.
 class PostgresConnection : public Transaction {

@@ -1,5 +1,6 @@
 #include "server/store/postgres_database.h"
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -7,6 +8,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
+#include "absl/time/clock.h"
 #include "core/model/retry_status.h"
 #include "core/platform/status.h"
 #include "server/store/migrations.h"
@@ -24,11 +26,28 @@ constexpr const char* kBeginRead = "BEGIN ISOLATION LEVEL REPEATABLE READ READ O
 // The lock keeps out other writes, but no read and no pg_dump.
 constexpr const char* kLockFormat = "LOCK TABLE keyreel_format IN EXCLUSIVE MODE; SELECT version FROM keyreel_format";
 
-// A server that freezes in a write loses its connection, and with it the lock.
+// The number is "KYRL". A server holds this lock, shared, for as long as it is connected.
+constexpr const char* kServingLock = "(1264144972, 'keyreel_format'::regclass::int)";
+
+// A server that freezes between two statements of a write loses its connection, and with it the lock.
 std::string BeginWrite(absl::Duration patience) {
   const int64_t idle = patience == absl::InfiniteDuration() ? 0 : absl::ToInt64Milliseconds(patience);
-  return absl::StrCat("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ", idle,
-                      "; SET LOCAL lock_timeout = '", kLongestQueue.count(), "s'; ", kLockFormat);
+  return absl::StrCat(
+      "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ", idle,
+      "; SET LOCAL lock_timeout = ", absl::ToInt64Milliseconds(std::min(patience / 2, absl::FromChrono(kLongestQueue))),
+      "; ", kLockFormat);
+}
+
+// PostgreSQL has no limit for one that freezes within a statement.
+absl::Status EvictFrozenWriter(const PostgresOptions& options) {
+  if (options.patience == absl::InfiniteDuration()) return absl::OkStatus();
+  KEYREEL_ASSIGN_OR_RETURN(const ConnectionPtr connection, PostgresConnection::Open(options.url, options.patience));
+  return connection->Run(R"(
+    SELECT pg_terminate_backend(pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+    WHERE l.database = a.datid AND a.datname = current_database() AND l.relation = 'keyreel_format'::regclass
+    AND l.mode = 'ExclusiveLock' AND l.granted AND a.application_name = current_setting('application_name')
+    AND a.wait_event_type = 'Client' AND a.state_change < now() - make_interval(secs => ?1))",
+                         {absl::ToDoubleSeconds(options.patience)});
 }
 
 class PostgresDatabase : public Database {
@@ -39,9 +58,7 @@ class PostgresDatabase : public Database {
   absl::Status Run(Access access, absl::FunctionRef<absl::Status(Transaction&)> work) override {
     // Writers queue here, so that they do not take every connection to wait for the lock.
     std::unique_lock turn(writer_mutex_, std::defer_lock);
-    if (access != Access::kRead && !turn.try_lock_for(kLongestQueue)) {
-      return Outage("its database", "another write is taking long");
-    }
+    if (access != Access::kRead && !turn.try_lock_for(kLongestQueue)) return WriteTakesLong();
     KEYREEL_ASSIGN_OR_RETURN(ConnectionPtr connection, TakePlace());
     const absl::Cleanup give_back = [&] { GiveBack(std::move(connection)); };
     KEYREEL_RETURN_IF_ERROR(Begin(access, connection));
@@ -90,8 +107,13 @@ class PostgresDatabase : public Database {
     if (connection) version = connection->RunScript(begin);
     if (!connection || connection->lost()) {
       KEYREEL_ASSIGN_OR_RETURN(connection, PostgresConnection::Open(options_.url, options_.patience));
+      if (options_.serving) {
+        KEYREEL_RETURN_IF_ERROR(
+            connection->RunScript(absl::StrCat("SELECT pg_advisory_lock_shared", kServingLock)).status());
+      }
       version = connection->RunScript(begin);
     }
+    if (version.status() == WriteTakesLong()) EvictFrozenWriter(options_).IgnoreError();
     if (!version.ok() || access == Access::kRead || *version == version_) return version.status();
     return Outage("its database", "another release has upgraded it");
   }
@@ -123,7 +145,6 @@ absl::StatusOr<size_t> FormatVersion(PostgresConnection& connection, size_t newe
 }
 
 absl::Status Migrate(PostgresConnection& connection, absl::Span<const char* const> migrations) {
-  // The number is "KYRL".
   KEYREEL_RETURN_IF_ERROR(
       connection.RunScript("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(1264144972)").status());
   KEYREEL_ASSIGN_OR_RETURN(const size_t version, FormatVersion(connection, migrations.size()));
@@ -151,6 +172,18 @@ absl::StatusOr<std::unique_ptr<Database>> InspectPostgresDatabase(const Postgres
   if (version == 0) return absl::NotFoundError("it holds no store. Check the URL.");
   KEYREEL_RETURN_IF_ERROR(RefuseOlderFormat(version, migrations.size()));
   return std::make_unique<PostgresDatabase>(options, version);
+}
+
+absl::StatusOr<bool> IsServed(Database& postgres) {
+  const auto try_lock = [](Transaction& transaction) {
+    return transaction.Query(absl::StrCat("SELECT pg_try_advisory_xact_lock", kServingLock), {});
+  };
+  // The connection of one that has just stopped may take a moment to go.
+  for (int attempt = 0; attempt < 20; ++attempt, absl::SleepFor(absl::Milliseconds(50))) {
+    KEYREEL_ASSIGN_OR_RETURN(const Rows rows, postgres.Get(Database::Access::kRead, try_lock));
+    if (rows.front().Integer<bool>(0)) return false;
+  }
+  return true;
 }
 
 }  // namespace keyreel

@@ -15,6 +15,8 @@ struct PostgresOptions {
   uint32_t connections = 16;
   // How long a statement, or a write between two statements, may be silent.
   absl::Duration patience = absl::Minutes(1);
+  // Whether IsServed is true while it is connected.
+  bool serving = false;
 };
 
 // Runs the `migrations` that the first schema on the search path lacks, all or none, and once however many servers
@@ -25,5 +27,7 @@ absl::StatusOr<std::unique_ptr<Database>> OpenPostgresDatabase(const PostgresOpt
 // It must have had exactly `migrations`.
 absl::StatusOr<std::unique_ptr<Database>> InspectPostgresDatabase(const PostgresOptions& options,
                                                                   absl::Span<const char* const> migrations);
+
+absl::StatusOr<bool> IsServed(Database& postgres);
 
 }  // namespace keyreel

@@ -175,10 +175,15 @@ std::string ExpressionFor(const SearchFilter& filter, bool among_rest, const Sea
 absl::StatusOr<Rows> Candidates(Transaction& transaction, const SearchFilter& filter, SearchPlace from, size_t limit) {
   constexpr double kSlack = 1e-6;
   const SearchSql& sql = SqlFor(transaction);
-  return transaction.Query(
-      sql.find, {ExpressionFor(filter, from.among_rest, sql), from.asset, filter.min_duration || filter.max_duration,
-                 filter.min_duration.value_or(0) - kSlack,
-                 filter.max_duration.value_or(std::numeric_limits<double>::max()) + kSlack, limit});
+  // PostgreSQL finds rare terms best by the index, and common ones by walking the rows from the newest.
+  const bool replans = transaction.dialect() == Dialect::kPostgres;
+  if (replans) KEYREEL_RETURN_IF_ERROR(transaction.Run("SET LOCAL plan_cache_mode = force_custom_plan", {}));
+  absl::StatusOr<Rows> rows =
+      transaction.Query(sql.find, {ExpressionFor(filter, from.among_rest, sql), from.asset,
+                                   filter.min_duration || filter.max_duration, filter.min_duration.value_or(0) - kSlack,
+                                   filter.max_duration.value_or(std::numeric_limits<double>::max()) + kSlack, limit});
+  if (replans) KEYREEL_RETURN_IF_ERROR(transaction.Run("SET LOCAL plan_cache_mode = auto", {}));
+  return rows;
 }
 
 }  // namespace
@@ -202,10 +207,6 @@ absl::Status IndexAsset(Transaction& transaction, int64_t asset) {
 
 absl::StatusOr<Matches> FindMatches(Transaction& transaction, const SearchFilter& filter, SearchPlace from,
                                     size_t limit) {
-  if (transaction.dialect() == Dialect::kPostgres) {
-    // Rare terms are best found by the index, and common ones by walking the rows from the newest.
-    KEYREEL_RETURN_IF_ERROR(transaction.Run("SET LOCAL plan_cache_mode = force_custom_plan", {}));
-  }
   Matches matches;
   size_t misses = 0;
   while (true) {

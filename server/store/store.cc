@@ -71,8 +71,8 @@ absl::Status Store::OpenDatabase(const StorePlace& place) {
   }
   KEYREEL_ASSIGN_OR_RETURN(database_, OpenPostgresDatabase(place.postgres, PostgresMigrations()));
   // Its statements are short, so silence soon means that another connection should be tried.
-  KEYREEL_ASSIGN_OR_RETURN(lookout_,
-                           InspectPostgresDatabase({place.postgres.url, 1, absl::Seconds(5)}, PostgresMigrations()));
+  KEYREEL_ASSIGN_OR_RETURN(
+      lookout_, InspectPostgresDatabase({place.postgres.url, 1, absl::Seconds(5), true}, PostgresMigrations()));
   return absl::OkStatus();
 }
 
@@ -119,6 +119,19 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Inspect(const StorePlace& place) {
   return store;
 }
 
+absl::StatusOr<std::unique_ptr<Store>> Store::InspectStopped(const StorePlace& place) {
+  KEYREEL_ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Inspect(place));
+  KEYREEL_ASSIGN_OR_RETURN(bool served, place.postgres.url.empty() ? false : IsServed(*store->database_));
+  if (place.postgres.url.empty()) {
+    auto lock = FileLock::TryAcquire(place.directory / "lock");
+    served = absl::IsAlreadyExists(lock.status());
+    // No server could use a directory that cannot be written to.
+    if (lock.ok()) store->lock_ = *std::move(lock);
+  }
+  if (!served) return store;
+  return absl::FailedPreconditionError(place.name() + ": a server is using it. Stop every one first.");
+}
+
 absl::StatusOr<std::unique_ptr<Store>> Store::InspectFile(const fs::path& path, const StorePlace& place) {
   std::unique_ptr<Store> store(new Store(place));
   KEYREEL_ASSIGN_OR_RETURN(store->database_, About(path.string(), InspectSqliteDatabase(path, SqliteMigrations())));
@@ -139,9 +152,10 @@ absl::Status Store::LoadIdentity(Transaction& transaction, const Store* original
   secret_ = rows[0].Take(1);
   const bool copying = rows[0].Integer<bool>(2);
   if (original != nullptr && (!copying || identity_ != original->identity_)) {
-    return absl::AlreadyExistsError(identity_ == original->identity_
-                                        ? "it holds a finished copy already. For another, give an empty place."
-                                        : "it holds another store, which a copy never replaces. Give an empty place.");
+    return absl::AlreadyExistsError(
+        identity_ == original->identity_
+            ? "it holds a finished copy, which lacks any later change. For a new one, give an empty place."
+            : "it holds another store, which a copy never replaces. Give an empty place.");
   }
   if (original != nullptr || !copying) return absl::OkStatus();
   return absl::FailedPreconditionError("it is an unfinished copy. Run the same keyreel-server copy again.");

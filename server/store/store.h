@@ -34,7 +34,9 @@ class Store {
   static absl::StatusOr<std::unique_ptr<Store>> Open(const StorePlace& place);
   // For reading only, perhaps beside a running server.
   static absl::StatusOr<std::unique_ptr<Store>> Inspect(const StorePlace& place);
-  // The same for a backup of the one at `place`.
+  // The same, but it refuses one that is being served. It keeps servers out of SQLite while it is open.
+  static absl::StatusOr<std::unique_ptr<Store>> InspectStopped(const StorePlace& place);
+  // As Inspect, for a backup of the one at `place`.
   static absl::StatusOr<std::unique_ptr<Store>> InspectFile(const std::filesystem::path& path, const StorePlace& place);
   // Makes an empty store with the identity of `original`, or opens one that was made so. Until FinishCopy, nothing else
   // opens it.

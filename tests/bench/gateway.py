@@ -16,7 +16,7 @@ from pathlib import Path
 
 BIN = Path(__file__).resolve().parents[2] / "build/bin"
 SIZE = 64 << 10
-NGINX = """daemon off; worker_processes auto; pid nginx.pid; error_log stderr; events {{}}
+NGINX = """daemon off; worker_processes auto; pid {port}.pid; error_log stderr; events {{}}
 http {{
   access_log off; sendfile {sendfile}; tcp_nopush on; keepalive_requests 100000000; open_file_cache max=16;
   client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
@@ -46,7 +46,6 @@ def rate(url, seconds):
 
 def start(stack, *command, **options):
     process = stack.enter_context(subprocess.Popen(command, **options))
-    stack.callback(process.wait)
     stack.callback(process.terminate)
     return process
 

@@ -42,6 +42,10 @@ FilledLibrary::FilledLibrary(int clips, int distinct, int joints, size_t bytes, 
     }
     return absl::OkStatus();
   }));
+  // As PostgreSQL would by itself within a minute.
+  if (!place.postgres.url.empty())
+    Must(store_->database().Run(Database::Access::kWrite,
+                                [](Transaction& it) { return it.Run("ANALYZE assets, versions, blobs, search", {}); }));
   Must(PackLooseBlobs(*store_, 0, absl::Now(), [] { return absl::OkStatus(); }));
   std::shuffle(ids_.begin(), ids_.end(), std::mt19937(1));
 }

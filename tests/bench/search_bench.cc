@@ -7,6 +7,7 @@
 #include "keyreel/v1/search_service.pb.h"
 #include "tests/bench/library_fixture.h"
 #include "tests/bench/raw_stub.h"
+#include "tests/server/places.h"
 
 namespace keyreel {
 namespace {
@@ -15,7 +16,7 @@ constexpr size_t kDistinct = 1000;
 
 // The clips are named bench/FFF/NNNNNN, where FFF is the number modulo 997.
 struct Server {
-  FilledLibrary library{100000, kDistinct, 31, 64 << 10};
+  FilledLibrary library{100000, kDistinct, 31, 64 << 10, NewPlace({})};
   std::string address = library.Serve();
 };
 

@@ -72,6 +72,12 @@ class Operations(ClusterTest):
                 for secret in ("hunter2", right["PGPASSWORD"], right["AWS_SECRET_ACCESS_KEY"]):
                     self.assertNotIn(secret, said)
 
+    def test_a_slip_does_not_print_a_password(self):
+        url = "postgresql://keyreel:hunter2@127.0.0.1/keyreel?sslmode=require"
+        for flags in (("--config", self.write("a.conf", f"database {url}")), ("--data", url, "check"),
+                      ("--config", self.write("b.conf", "s3_secret_key: hunter2="))):
+            self.assertNotIn("hunter2", self.operate(*flags, status=2)[1])
+
     def test_servers_that_start_together_make_one_store(self):
         database, blobs = self.new_place()
         servers = [self.start("keyreel-server", "--database", database, "--blobs", blobs, "--listen", "127.0.0.1:0")
@@ -172,6 +178,7 @@ class Operations(ClusterTest):
         self.assertEqual(self.reach("hero/walk"), 10)
         self.assertNotEqual(self.json("ls")["assets"][0]["store"], identity)
         self.upload("hero/run", 20)
+        self.assertIn("Stop every one", self.operate("--database", restored[0], "--blobs", place[1], "renew", status=1)[1])
 
 
 if __name__ == "__main__":

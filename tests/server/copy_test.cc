@@ -3,6 +3,8 @@
 
 #include "absl/strings/match.h"
 #include "server/library/store_copy.h"
+#include "server/store/migrations.h"
+#include "server/store/sqlite_database.h"
 #include "server/store/table_copy.h"
 #include "tests/server/studio.h"
 #include "tests/support/samples.h"
@@ -71,13 +73,16 @@ TEST_F(Copies, KeepEverythingThereAndBackAndReuseNoId) {
   ASSERT_THAT(expected, testing::HasSubstr("sneaky"));
   const StorePlace there{directory_ / "there"};
   const StorePlace back = NewPlace(directory_ / "back");
+  const int64_t temporary_bytes = server_.Count("SELECT temporary_bytes FROM store");
+  EXPECT_ERROR(CopyStore(server_.place(), there, Quiet), kFailedPrecondition, "a server is using it");
+  server_.Stop();
   Must(CopyStore(server_.place(), there, Quiet));
   Must(CopyStore(there, back, Quiet));
   for (const StorePlace& place : {there, back}) {
     TestServer server(place);
     const Client mika = MikaAt(server);
     EXPECT_EQ(Everything(mika), expected);
-    EXPECT_EQ(server.Count("SELECT temporary_bytes FROM store"), server_.Count("SELECT temporary_bytes FROM store"));
+    EXPECT_EQ(server.Count("SELECT temporary_bytes FROM store"), temporary_bytes);
     EXPECT_EQ(Must(ParseId(Must(mika.Upload(Ramp(0, 6), "hero/new")).info().id())).number,
               Must(ParseId(last_id_)).number + 1);
   }
@@ -85,27 +90,42 @@ TEST_F(Copies, KeepEverythingThereAndBackAndReuseNoId) {
 
 TEST_F(Copies, AreServedByNobodyUntilFinishedAndGoOnWhereTheyStopped) {
   const StorePlace to = NewPlace(directory_.path());
+  const StorePlace& from = server_.place();
   const auto write = [&](const std::string& line) {
-    if (line == "Verifying the copy") Must(root_.Upload(Ramp(0, 9), "hero/late"));
+    if (line != "Verifying the copy") return;
+    Must(OnCluster() ? OpenPostgresDatabase(from.postgres, PostgresMigrations())
+                     : OpenSqliteDatabase(Store::DatabaseIn(from.directory), SqliteMigrations()))
+        ->Run(Database::Access::kWrite, [](Transaction& it) { return AddJournalRow(it, {}); })
+        .IgnoreError();
   };
+  server_.Stop();
   EXPECT_ERROR(CopyStore(server_.place(), to, write), kAborted, "changed while it was being copied");
   EXPECT_ERROR(Store::Open(to), kFailedPrecondition, "unfinished copy");
+  server_.Start();
+  Must(root_.Upload(Ramp(0, 9), "hero/late"));
+  const std::string expected = Everything(With(token_));
+  server_.Stop();
   std::string copied;
   Must(CopyStore(server_.place(), to, [&](const std::string& line) {
     if (absl::StartsWith(line, "Copied")) copied = line;
   }));
   EXPECT_THAT(copied, testing::StartsWith("Copied 1 blob,"));
-  EXPECT_EQ(Everything(MikaAt(TestServer(to))), Everything(With(token_)));
+  EXPECT_EQ(Everything(MikaAt(TestServer(to))), expected);
   EXPECT_ERROR(CopyStore(server_.place(), to, Quiet), kAlreadyExists, "finished copy");
 }
 
 TEST_F(Copies, ReplaceNoStoreAndRefuseDamage) {
   const StorePlace taken = NewPlace(directory_ / "taken");
   Must(Store::Open(taken));
-  EXPECT_ERROR(CopyStore(server_.place(), taken, Quiet), kAlreadyExists, "another store");
   Must(server_.library().store().database().Run(Database::Access::kWrite, [](Transaction& transaction) {
     return transaction.Run("UPDATE blobs SET hash = x'00' WHERE scope > 0", {});
   }));
+  server_.Stop();
+  EXPECT_ERROR(CopyStore(server_.place(), taken, Quiet), kAlreadyExists, "another store");
+  if (OnCluster()) {
+    const StorePlace sharing{.directory = directory_ / "sharing", .bucket = server_.place().bucket};
+    EXPECT_ERROR(CopyStore(server_.place(), sharing, Quiet), kInvalidArgument, "share the original's prefix");
+  }
   EXPECT_ERROR(CopyStore(server_.place(), {directory_ / "new"}, Quiet), kDataLoss, "does not match its hash");
 }
 

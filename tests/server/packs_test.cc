@@ -23,8 +23,8 @@ class Packing : public OpenStudio {
 
   std::vector<std::string> Objects(int page_size = 1000) {
     std::vector<std::string> names;
-    const auto take = [&](const std::vector<Bucket::Object>& page) {
-      for (const Bucket::Object& object : page) names.push_back("packs/" + object.name);
+    const auto take = [&](const std::vector<std::string>& page) {
+      for (const std::string& name : page) names.push_back("packs/" + name);
       return absl::OkStatus();
     };
     Must(bucket().List("packs/", take, page_size));
@@ -164,11 +164,11 @@ TEST_F(Packing, SparesWhatAnotherServerIsUploadingAndRefusesAnUploadThatOutlived
   }
 }
 
-TEST_F(Packing, RemovesOldStraysFromEveryPageAndNothingOfAnyoneElses) {
+TEST_F(Packing, RemovesStraysOnlyLongAfterFindingThemAndNothingOfAnyoneElses) {
   for (char digit = '0'; digit < '5'; ++digit) Must(bucket().Put("packs/" + std::string(32, digit), "stray"));
   Must(bucket().Put("packs/notes & more é+.txt", "mine"));
   EXPECT_THAT(Objects(2), SizeIs(6));
-  CollectAfter({});
+  CollectAfter(2 * kept_);
   EXPECT_THAT(Objects(), SizeIs(6));
   CollectAfter(2 * kept_);
   EXPECT_THAT(Objects(), testing::ElementsAre("packs/notes & more é+.txt"));

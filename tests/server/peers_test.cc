@@ -90,6 +90,19 @@ TEST_F(TwoServers, GiveAFeedEveryChangeOnceWhileBothAreWrittenTo) {
   EXPECT_OK(there_.WatchChanges(filter, hear, {.timeout = absl::Minutes(2)}));
 }
 
+TEST_F(TwoServers, TellOfAChangeOnlyOnceAGetWouldShowIt) {
+  v1::ChangeFilter filter = Parsed<v1::ChangeFilter>("cursor: 'now'");
+  for (int round = 2; round < 22; ++round) {
+    filter.set_cursor(Must(there_.Changes(filter)).cursor());
+    Must(there_.Get("hero/walk"));
+    const std::jthread writer([&] { EXPECT_OK(root_.Upload(Ramp(0, static_cast<float>(round)), "hero/walk")); });
+    const auto is_empty = [](const v1::ChangePage& page) { return page.changes().empty(); };
+    while (round % 2 == 0 && is_empty(Must(there_.Changes(filter)))) continue;
+    if (round % 2 == 1) Must(there_.WatchChanges(filter, is_empty));
+    ASSERT_EQ(EndOf(Must(there_.Get("hero/walk"))), round);
+  }
+}
+
 TEST_F(TwoServers, LetNoWriteCommitBeforeOneThatBeganEarlier) {
   std::future<absl::StatusOr<v1::Receipt>> later;
   Must(server_.library().store().database().Run(Access::kWrite, [&](Transaction& /*transaction*/) {
@@ -170,6 +183,20 @@ TEST(PostgresStore, ReportsALostConnectionWhateverTheWorkMadeOfIt) {
   });
   EXPECT_ERROR(status, kUnavailable, "cannot use its database");
   EXPECT_EQ(Number(store->database(), "SELECT count(*) FROM purged"), 0);
+}
+
+TEST(PostgresStore, TakesTheLockFromAWriterThatHasFrozen) {
+  StorePlace place = NewPlace({});
+  place.postgres.patience = absl::Seconds(2);
+  const auto store = Must(Store::Open(place));
+  const auto frozen = Must(PostgresConnection::Open(place.postgres.url, absl::Minutes(1)));
+  Must(frozen->RunScript("BEGIN; LOCK keyreel_format IN EXCLUSIVE MODE"));
+  const auto write = [&] {
+    return store->database().Run(Access::kWrite, [](Transaction&) { return absl::OkStatus(); });
+  };
+  EXPECT_ERROR(write(), kUnavailable, "another write is taking long");
+  EXPECT_TRUE(write().ok() || write().ok() || write().ok());
+  EXPECT_FALSE(frozen->RunScript("COMMIT").ok());
 }
 
 TEST(PostgresStore, GivesUpOnAStatementThatIsSilent) {
