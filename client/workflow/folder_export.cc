@@ -41,8 +41,6 @@ absl::StatusOr<std::vector<ShippedVersion>> ExportFolder(Session& session, const
   if (!failures.empty()) return absl::FailedPreconditionError(absl::StrJoin(failures, "\n"));
 
   Warnings warnings;
-  std::error_code ignored;
-  std::filesystem::create_directories(wanted.path.parent_path(), ignored);
   KEYREEL_RETURN_IF_ERROR(WriteCharacter(wanted.path, std::move(clips), wanted.engine, warnings));
   session.WarnAll(warnings);
   return std::move(shipment.versions);

@@ -21,7 +21,7 @@ template <typename Number>
 void AppendNumber(Number number, std::string& json) {
   std::array<char, 32> text{};
   const absl::string_view written(text.data(), std::to_chars(text.begin(), text.end(), number).ptr - text.data());
-  // Some readers take -0 for a whole number, and lose its sign.
+  // As JsonOf writes it.
   absl::StrAppend(&json, written, written == "-0" ? ".0" : "");
 }
 

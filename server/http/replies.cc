@@ -10,6 +10,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/cord.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -83,6 +84,27 @@ int CodeOf(const absl::Status& status) {
   }
 }
 
+// Some readers take -0 for a whole number, and lose its sign, which would change content that is sent back.
+std::string WithSignedZeros(std::string json) {
+  const auto is_at = [&](size_t at) {
+    return json.compare(at, 2, "-0") == 0 && absl::StrContains(",]}", json[at + 2]);
+  };
+  if (!absl::StrContains(json, "-0")) return json;
+  std::string result;
+  bool quoted = false;
+  for (size_t at = 0; at < json.size(); ++at) {
+    result += json[at];
+    if (json[at] == '"') {
+      quoted = !quoted;
+    } else if (json[at] == '\\') {
+      result += json[++at];
+    } else if (!quoted && is_at(at)) {
+      result += "0.";
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 absl::StatusOr<Response> JsonReply(const proto::Message& message) {
@@ -102,7 +124,7 @@ absl::StatusOr<std::string> JsonOf(const proto::Descriptor& type, const std::str
   const std::string url = absl::StrCat(PresenceKeeper::kPrefix, "/", type.full_name());
   if (!proto::util::BinaryToJsonString(&types, url, bytes, &json, options).ok())
     return absl::InternalError(absl::StrCat("a ", type.name(), " cannot be written as JSON."));
-  return json;
+  return WithSignedZeros(std::move(json));
 }
 
 Response JsonReply(std::string json) {

@@ -193,10 +193,10 @@ class Folders(ExportTest):
             self.add(name)
         for name in ("door", "lid"):
             self.add(name, bvh(joint="Leaf").replace("Hips", name))
-        old = [self.write(file, "old") for file in ("hero.fbx", "hero.json")]
+        old = [self.write(file, '"keyreel_export"') for file in ("hero.fbx", "hero.json")]
         errors = [line for line in self.export("hero.fbx", "--for", "unreal", status=1).splitlines() if "error" in line]
         self.assertEqual([line.split()[1] for line in errors], ["a_b:", "door:", "lid:", "hero.fbx"])
-        self.assertEqual([(self.folder / file).read_text() for file in old], ["old", "old"])
+        self.assertEqual([(self.folder / file).read_text() for file in old], ['"keyreel_export"'] * 2)
 
     def test_a_games_own_json_is_not_replaced(self):
         self.keyreel("upload", self.write("own.bvh", bvh()), "--name", "hero/moves/own")

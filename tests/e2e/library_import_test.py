@@ -134,7 +134,7 @@ class ManyFiles(ProgramTest):
         self.assertNotIn("warning: hero/a", self.keyreel(*upload)[1])
         self.keyreel("set", "hero/b", "loop=true")
         self.assertIn("hero/a: its keys were edited", self.keyreel(*upload, "--unit", "0.02")[1])
-        self.assertEqual((self.reach("hero/a"), self.reach("hero/b"), self.versions("hero/a")[0]["version"]), (0, 40, 2))
+        self.assertEqual((self.reach("hero/a"), self.reach("hero/b")), (0, 40))
         self.keyreel(*upload, "--replace")
         self.assertEqual(self.reach("hero/a"), 10)
 

@@ -50,6 +50,7 @@ class MixamoTeam(ProgramTest, Poses):
         self.assertEqual(set(outcomes(again).values()), {"unchanged"})
         self.keyreel("label", "hero/moves", "approved")
         self.keyreel("edit", "hero/moves", "reverse")
+        (self.folder / "game").mkdir()
         self.keyreel("export", "hero/moves", "--label", "approved", "--for", "godot", "-o", "game/hero.glb")
 
         self.assertEqual((self.names("skeleton"), self.names("mesh")),
