@@ -10,8 +10,10 @@ import hashlib
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,6 +22,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 FORGET_AFTER_SECONDS = 30 * 24 * 3600
+# Precompiled headers save two fifths of the time, but hide a missing include, so they are only for a run this long.
+MANY_UNITS = 250
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Unit:
 
     @property
     def flags(self) -> list[str]:
-        """Without GCC's precompiled header, so that a unit which lacks an include fails."""
+        """Without GCC's precompiled header."""
         words = shlex.split(self.command)
         return words[1:words.index("-include" if "-include" in words else "-o")]
 
@@ -42,6 +46,11 @@ class Unit:
     def precompiled_header(self) -> str:
         words = shlex.split(self.command)
         return os.path.relpath(words[words.index("-include") + 1], BUILD) + ".gch" if "-include" in words else ""
+
+    @property
+    def kind(self) -> tuple[str, ...]:
+        """Units of one kind can share a precompiled header."""
+        return self.precompiled_header, *(it for it in self.flags if it.startswith(("-D", "-O", "-f", "-pthread")))
 
 
 def output_of(*command: str) -> str:
@@ -77,9 +86,21 @@ def cache_key(unit: Unit, includes: list[str], version: str) -> str:
     return hashlib.sha256("\n".join([version, flags, *files]).encode()).hexdigest()
 
 
-def check(unit: Unit, stamp: Path | None) -> bool:
+def precompile(units: list[Unit], output: Path) -> list[str]:
+    """Gives the flags that use it, or none if it is not worth making or the matching Clang is missing."""
+    clang = min(Path(shutil.which("clang-tidy") or "").resolve().parent.glob("clang-[0-9]*"), default=None)
+    header = units[0].precompiled_header.removesuffix(".gch")
+    if not clang or not header or len(units) < 5:
+        return []
+    made = subprocess.run([clang, "--driver-mode=g++", "--no-default-config", "--sysroot=/", *units[0].flags,
+                           "-Wno-error", "-fpch-instantiate-templates", "-x", "c++-header", header, "-o", output],
+                          cwd=BUILD, capture_output=True)
+    return ["-include-pch", str(output)] if made.returncode == 0 else []
+
+
+def check(unit: Unit, stamp: Path | None, more_flags: list[str]) -> bool:
     start = time.monotonic()
-    result = subprocess.run(["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags], cwd=BUILD,
+    result = subprocess.run(["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags, *more_flags], cwd=BUILD,
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
     passed = result.returncode == 0
     report = f"{'ok' if passed else 'FAILED'} {unit.source.relative_to(ROOT)} ({time.monotonic() - start:.0f} s)\n"
@@ -124,8 +145,14 @@ def main() -> int:
             stamp.touch()
         else:
             pending.append((unit, stamp))
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        failures = list(pool.map(lambda job: check(*job), pending)).count(False)
+    kinds: dict[tuple[str, ...], list[Unit]] = {}
+    for unit, _ in pending if len(pending) >= MANY_UNITS else []:
+        kinds.setdefault(unit.kind, []).append(unit)
+    with ThreadPoolExecutor(arguments.jobs) as pool, tempfile.TemporaryDirectory() as scratch:
+        outputs = (Path(scratch, f"{number}.pch") for number in range(len(kinds)))
+        headers = dict(zip(kinds, pool.map(precompile, kinds.values(), outputs)))
+        passed = pool.map(lambda job: check(job[0], job[1], headers.get(job[0].kind, [])), pending)
+        failures = list(passed).count(False)
     forget_unused(cache)
     print(f"clang-tidy: {len(units)} units, {len(units) - len(pending)} unchanged since they passed, {failures} failed")
     return 1 if failures else 0

@@ -1,5 +1,5 @@
 # Precompiled headers, which halve the time of a build with GCC. Each unit still includes what it uses: .ci/tidy.py
-# compiles it without them. GCC takes one only with the flags that it was made with, so there is a kind for each set.
+# checks a small change without them. GCC takes one only with the flags that it was made with, so there is a kind for each set.
 set(KEYREEL_HEADERS_plain
   <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <set> <string> <vector>
   <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <absl/status/statusor.h> <absl/strings/str_cat.h>

@@ -59,7 +59,7 @@ class Publisher {
       }
       const auto next = absl::c_min_element(pending_, [](const Pending& a, const Pending& b) { return a.due < b.due; });
       if (stopped_ || next == pending_.end() || (room && next->due > absl::Now())) continue;
-      const Pending upload = *next;
+      const Pending upload = std::move(*next);
       pending_.erase(next);
       if (const absl::Status status = Poll(upload); !status.ok()) Fail(*upload.clip, status);
     }

@@ -66,8 +66,8 @@ absl::Status BulkStore::StorePlan(Session& session, Plan plan, bool alone, WorkT
   std::vector<std::string> wanted;
   for (size_t index = 0; index < plan.size(); ++index) {
     if (plan[index].ok() && !plan[index]->settled && (!alone || plan[index]->is_met_by)) {
-      absl::StatusOr<std::string> footing = FindFooting(session, *plan[index]);
-      if (footing.ok()) footings[index] = *std::move(footing);
+      const absl::StatusOr<std::string> footing = FindFooting(session, *plan[index]);
+      footings[index] = footing.value_or("");
       if (!footing.ok()) plan[index] = footing.status();
     }
     if (StopsShipping(plan[index].status())) return stored.emplace_back(plan[index].status()).status();

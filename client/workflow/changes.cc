@@ -140,7 +140,7 @@ absl::StatusOr<std::optional<FolderListing>> ListIfFolder(Session& session, cons
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   const bool may_be_asset = !insists && absl::StrContains(id->text, '/');
   if (may_be_asset) {
-    const absl::Status described = client.Describe(id->text).status();
+    absl::Status described = client.Describe(id->text).status();
     if (absl::IsUnavailable(described)) return described;
     if (!absl::IsNotFound(described)) return std::nullopt;
   }

@@ -111,7 +111,7 @@ absl::Status LibraryImport::Prepare(Session& session, const std::string& destina
   }
   const v1::ImportOptions options = OptionsFor(destination);
   if (options.skeleton().empty()) return absl::OkStatus();
-  const absl::Status found = characters_.Load(session, options.skeleton(), options).status();
+  absl::Status found = characters_.Load(session, options.skeleton(), options).status();
   if (found.ok() || given_.has_skeleton()) return found;
   return {found.code(), absl::StrCat("the skeleton that the folder of ", destination, " remembers: ", found.message(),
                                      " keyreel folder changes it.")};

@@ -6,6 +6,7 @@
 #include <deque>
 #include <optional>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -48,7 +49,7 @@ class SocketWire : public Wire {
       : socket_(std::move(socket)), open_(open) {
     ++open_;
     Error ignored;
-    socket_.set_option(tcp::no_delay(true), ignored);
+    std::ignore = socket_.set_option(tcp::no_delay(true), ignored);
     if (tls != nullptr) tls_.emplace(socket_, *tls);
   }
   SocketWire(const SocketWire&) = delete;
@@ -71,12 +72,12 @@ class SocketWire : public Wire {
 
   void StopWriting() override {
     Error ignored;
-    socket_.shutdown(tcp::socket::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(tcp::socket::shutdown_send, ignored);
   }
 
   void Close() override {
     Error ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
   }
 
   void Post(std::function<void()> work) override { asio::post(executor_, std::move(work)); }

@@ -63,8 +63,9 @@ using Setter = void (Reflection::*)(Message*, const FieldDescriptor*, Value) con
 template <typename Value>
 absl::Status Put(Message& message, const FieldDescriptor& field, absl::StatusOr<Value> value, Setter<Value> set,
                  Setter<Value> add) {
-  if (value.ok()) (message.GetReflection()->*(field.is_repeated() ? add : set))(&message, &field, *std::move(value));
-  return value.status();
+  if (!value.ok()) return value.status();
+  (message.GetReflection()->*(field.is_repeated() ? add : set))(&message, &field, *std::move(value));
+  return absl::OkStatus();
 }
 
 template <typename Integer>

@@ -167,7 +167,7 @@ absl::Status Store::OpenPacks(const BucketOptions& bucket, Access access) {
     return packed ? NeedsBucket() : absl::OkStatus();
   }
   auto packs = Packs::Open(bucket, *database_, secret_, access);
-  if (packs.ok()) packs_ = *std::move(packs);
+  if (packs.ok()) packs_.swap(*packs);
   // A URL that is malformed may hold a secret.
   return AtStartUp(absl::IsInvalidArgument(packs.status()) ? "the bucket" : bucket.url, packs.status(),
                    "Check the bucket, its endpoint and region, and the credentials.");

@@ -244,7 +244,8 @@ class Uploads(GatewayTest):
         (self.folder / "work").mkdir()
         self.env["TMPDIR"] = str(self.folder / "work")
         self.start_server(".other")
-        reply = self.refused(400, "run.bvh:", "POST", "/v1/upload", bvh().replace("OFFSET 0 100", "OFFSET 0 x"), name="hero/run", filename="run.bvh")
+        reply = self.refused(400, "run.bvh:", "POST", "/v1/upload", bvh().replace("OFFSET 0 100", "OFFSET 0 x"),
+                             name="hero/run", filename="run.bvh")
         self.assertTrue(reply.json["error"]["message"].startswith("run.bvh:"))
         self.refused(400, "empty", "POST", "/v1/upload", name="hero/run", filename="run.bvh")
         self.refused(400, ".exe", "POST", "/v1/upload", "MZ", name="hero/run", filename="run.exe")

@@ -178,7 +178,8 @@ class Operations(ClusterTest):
         self.assertEqual(self.reach("hero/walk"), 10)
         self.assertNotEqual(self.json("ls")["assets"][0]["store"], identity)
         self.upload("hero/run", 20)
-        self.assertIn("Stop every one", self.operate("--database", restored[0], "--blobs", place[1], "renew", status=1)[1])
+        said = self.operate("--database", restored[0], "--blobs", place[1], "renew", status=1)[1]
+        self.assertIn("Stop every one", said)
 
 
 if __name__ == "__main__":

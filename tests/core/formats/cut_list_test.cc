@@ -29,8 +29,7 @@ TEST(CutList, ReadsTheSameHoweverASpreadsheetSavesIt) {
            "Move Name,Source In,Source Out\ngrüßen,10,1200\n",
            "Animation,Mark In,Mark Out\ngrüßen,10,1200\n",
            "\xEF\xBB\xBFName,Start Frame,End Frame\r\n\r\n\"grüßen\", 10 ,\"1,200\"\r\n,,\r\n",
-           "Clip Name;In;Out\rgr\xFC\xDF"
-           "en;10,00;1.200",
+           "Clip Name;In;Out\rgr\374\337en;10,00;1.200",
            "sep=;\nname;first_frame;last_frame\ngrüßen;10;1\u00A0200\n",
            "Day 1, stage B;;\n\nNotes;TC Out;Clip;TC In\n\"good; use\nthis\";1200;grüßen;10\n",
            "name\tstart\tend\t\ngrüßen\t10.0\t1200\t\n",
