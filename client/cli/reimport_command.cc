@@ -49,9 +49,12 @@ class ReimportCommand : public Command {
     Uploader uploader(console, upload_.message, upload_.dry_run);
     Plan plan = PlanImport(source, options, asset, upload_.keep_source || info.provenance().source_kept(),
                            upload_.AddTo({.base = newest.info.id(), .reimport = true}));
+    const bool deletes = options.delete_existing_custom_attribute_curves() ||
+                         options.delete_existing_non_curve_custom_attributes() ||
+                         options.delete_existing_morph_target_curves();
     // There is nothing to merge, and an edit that changed the joints could not be merged.
     if (plan.front().ok() && IsEditOf(newest.info, plan.front()->options.provenance) && !upload_.keep_source &&
-        upload_.ours.empty() && source.document.side_files.empty()) {
+        !deletes && upload_.ours.empty() && source.document.side_files.empty()) {
       plan.front() = Settled(newest.info);
     }
     KEYREEL_RETURN_IF_ERROR(uploader.Finish(uploader.Store(file, std::move(plan))));
