@@ -2,11 +2,14 @@
 import http.client
 import http.server
 import itertools
+import re
 import signal
 import subprocess
 import threading
 import unittest
 from contextlib import closing
+
+import grpc
 
 from cluster_harness import ClusterTest, take
 from harness import wait_until
@@ -17,6 +20,7 @@ class Moody(http.server.BaseHTTPRequestHandler):
 
     def answer(self):
         body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        self.server.requests.append(self.command)
         mood = next(self.server.moods)
         if mood in ("pass", "lose the answer"):
             with closing(http.client.HTTPConnection(self.server.target)) as s3:
@@ -49,6 +53,14 @@ class Operations(ClusterTest):
         server.terminate()
         self.assertEqual(server.wait(), 0)
 
+    def proxy_to_s3(self, *moods):
+        proxy = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Moody))
+        proxy.target = self.env["AWS_ENDPOINT_URL"].removeprefix("http://")
+        proxy.moods, proxy.requests = itertools.cycle(moods), []
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        self.addCleanup(proxy.shutdown)
+        return proxy
+
     def test_a_wrong_setting_stops_start_up_with_its_cause_and_no_secret(self):
         database, blobs = self.new_place()
         here = f"{self.env['PGHOST']}:{self.env['PGPORT']}"
@@ -69,6 +81,7 @@ class Operations(ClusterTest):
                 self.env = {**right, **variables}
                 said = "".join(self.operate("--database", url, "--blobs", bucket, "--listen", "127.0.0.1:0", status=1))
                 self.assertIn(cause, said)
+                self.assertNotIn("Try again soon", said)
                 for secret in ("hunter2", right["PGPASSWORD"], right["AWS_SECRET_ACCESS_KEY"]):
                     self.assertNotIn(secret, said)
 
@@ -113,15 +126,47 @@ class Operations(ClusterTest):
         self.assertEqual(status("/v1/assets"), 200)
         self.assertEqual(server.wait(), 0)
 
+    def test_grpc_health_is_not_serving_while_postgres_is_away(self):
+        self.serve(self.new_place())
+        channel = self.enterContext(grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)]))
+        check = channel.unary_unary("/grpc.health.v1.Health/Check")
+        # As grpc/health/v1/health.proto encodes them: requests for the server and for a service, and the two answers.
+        requests = b"", b"\x0a\x17keyreel.v1.AssetService"
+        serving, not_serving = b"\x08\x01", b"\x08\x02"
+
+        def answers():
+            return {check(request, timeout=30) for request in requests}
+        self.assertEqual(answers(), {serving})
+        self.cluster("stop", "postgres")
+        try:
+            wait_until(lambda: answers() == {not_serving})
+        finally:
+            self.cluster("start", "postgres")
+        wait_until(lambda: answers() == {serving})
+        self.upload("hero/walk", 10)
+
+    def test_the_metrics_count_the_requests_that_the_bucket_got(self):
+        proxy = self.proxy_to_s3("pass")
+        server = self.serve(self.new_place(), "--http", "127.0.0.1:0", "--s3-endpoint",
+                            f"http://127.0.0.1:{proxy.server_port}")
+        gateway = server.stdout.readline().split()[-1]
+
+        def counted():
+            with closing(http.client.HTTPConnection(gateway)) as connection:
+                connection.request("GET", "/metrics")
+                text = connection.getresponse().read().decode()
+            self.assertIn("# TYPE keyreel_bucket_requests_total counter\n", text)
+            return int(re.search(r"^keyreel_bucket_requests_total (\d+)$", text, re.MULTILINE)[1])
+        before = counted()
+        self.assertEqual(before, len(proxy.requests))
+        self.upload("hero/walk", 10)
+        self.assertEqual(proxy.requests[before:], ["PUT"])
+        self.assertEqual(counted(), before + 1)
+
     def test_what_s3_says_may_be_retried_is_and_the_rest_is_an_outage(self):
-        proxy = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Moody))
-        proxy.target = self.env["AWS_ENDPOINT_URL"].removeprefix("http://")
-        proxy.moods = itertools.cycle(((503, "SlowDown"), (500, "InternalError"), "lose the answer",
-                                       (400, "RequestTimeout"), "pass"))
-        threading.Thread(target=proxy.serve_forever, daemon=True).start()
-        self.addCleanup(proxy.shutdown)
-        place, endpoint = self.new_place(), f"http://127.0.0.1:{proxy.server_port}"
-        self.serve(place, "--s3-endpoint", endpoint)
+        proxy = self.proxy_to_s3((503, "SlowDown"), (500, "InternalError"), "lose the answer", (400, "RequestTimeout"),
+                                 "pass")
+        self.serve(self.new_place(), "--s3-endpoint", f"http://127.0.0.1:{proxy.server_port}")
         self.upload("hero/walk", 10)
         self.assertEqual(self.reach("hero/walk"), 10)
         proxy.moods = itertools.repeat((403, "ExpiredToken"))
