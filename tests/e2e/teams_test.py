@@ -1,4 +1,4 @@
-"""Two teams, from their files to what they ship, by the commands in docs/recipes.md."""
+"""Two teams, from their files to what they ship, as docs/technical-artist.md has them do."""
 import json
 import math
 import shutil
