@@ -1,26 +1,19 @@
 #include "client/sdk/call.h"
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "core/model/retry_status.h"
+#include "core/platform/pause.h"
 
 namespace keyreel {
 namespace {
 
 constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
 constexpr absl::Duration kLongestPause = absl::Seconds(1);
-
-void Pause(absl::Duration pause, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, absl::ToChronoNanoseconds(pause), [] { return false; });
-}
 
 bool IsTlsFailure(absl::string_view message) {
   return absl::StrContains(message, "Ssl handshake") || absl::StrContains(message, "Handshake read failed");

@@ -26,12 +26,8 @@ inline bool IsTooMany(const absl::Status& status) {
   return absl::IsResourceExhausted(status) && absl::EndsWith(status.message(), kSlowDown);
 }
 
+// Ends the message of a server whose database or bucket is away.
 inline constexpr absl::string_view kOutage = ". Try again soon.";
-
-// `thing` is what a store is kept in, such as "its database".
-inline absl::Status Outage(absl::string_view thing, absl::string_view cause) {
-  return absl::UnavailableError(absl::StrCat("the server cannot use ", thing, " (", cause, ")", kOutage));
-}
 
 inline bool IsOutage(const absl::Status& status) {
   return absl::IsUnavailable(status) && absl::EndsWith(status.message(), kOutage);

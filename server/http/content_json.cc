@@ -20,9 +20,7 @@ using google::protobuf::Message;
 template <typename Number>
 void AppendNumber(Number number, std::string& json) {
   std::array<char, 32> text{};
-  const absl::string_view written(text.data(), std::to_chars(text.begin(), text.end(), number).ptr - text.data());
-  // As JsonOf writes it.
-  absl::StrAppend(&json, written, written == "-0" ? ".0" : "");
+  json.append(text.data(), std::to_chars(text.begin(), text.end(), number).ptr);
 }
 
 void AppendMessage(const Message& message, std::string& json);
@@ -77,6 +75,7 @@ absl::Status HollowOut(Message& message, std::vector<Hollow>& hollows) {
   if (message.GetDescriptor() == v1::Keys::descriptor() || message.GetDescriptor() == v1::Geometry::descriptor()) {
     Hollow& hollow = hollows.emplace_back();
     AppendMessage(message, hollow.whole);
+    hollow.whole = WithSignedZeros(std::move(hollow.whole));
     message.Clear();
     KEYREEL_ASSIGN_OR_RETURN(hollow.empty, JsonOf(*message.GetDescriptor(), ""));
     return absl::OkStatus();

@@ -84,12 +84,15 @@ int CodeOf(const absl::Status& status) {
   }
 }
 
-// Some readers take -0 for a whole number, and lose its sign, which would change content that is sent back.
+}  // namespace
+
 std::string WithSignedZeros(std::string json) {
   const auto is_at = [&](size_t at) {
     return json.compare(at, 2, "-0") == 0 && absl::StrContains(",]}", json[at + 2]);
   };
-  if (!absl::StrContains(json, "-0")) return json;
+  size_t first = json.find("-0");
+  while (first != std::string::npos && !is_at(first)) first = json.find("-0", first + 2);
+  if (first == std::string::npos) return json;
   std::string result;
   bool quoted = false;
   for (size_t at = 0; at < json.size(); ++at) {
@@ -104,8 +107,6 @@ std::string WithSignedZeros(std::string json) {
   }
   return result;
 }
-
-}  // namespace
 
 absl::StatusOr<Response> JsonReply(const proto::Message& message) {
   return JsonReply(*message.GetDescriptor(), message.SerializeAsString());

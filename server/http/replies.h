@@ -16,6 +16,10 @@ absl::StatusOr<Response> JsonReply(const google::protobuf::Descriptor& type, con
 absl::StatusOr<std::string> JsonOf(const google::protobuf::Descriptor& type, const std::string& bytes);
 Response JsonReply(std::string json);
 
+// Writes each -0 as -0.0, as JsonOf does. Some readers take -0 for a whole number, and lose its sign, which would
+// change content that is sent back.
+std::string WithSignedZeros(std::string json);
+
 // Has an error answered with this HTTP status, in place of the one that its code usually gets.
 absl::Status WithCode(int code, absl::Status status);
 // 413.

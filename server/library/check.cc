@@ -13,12 +13,12 @@
 #include "core/platform/status.h"
 #include "server/library/resolve.h"
 #include "server/store/blob_bytes.h"
+#include "server/store/every_row.h"
 #include "server/store/pack_rows.h"
 
 namespace keyreel {
 namespace {
 
-// Each page is read in a transaction of its own, so that a running server's log can still be folded in.
 constexpr int kPageRows = 100;
 constexpr size_t kMostFaults = 100000;
 
@@ -61,45 +61,33 @@ absl::Status NoteBlob(const Store& store, Transaction& transaction, const BlobRo
 }
 
 absl::Status CheckBlobs(Store& store, BlobSet& damaged, CheckReport& report) {
-  std::vector<BlobRow> page(1);
-  while (!page.empty()) {
-    const auto check_page = [&](Transaction& transaction) {
-      KEYREEL_ASSIGN_OR_RETURN(page, ListBlobs(transaction, page.back(), kPageRows));
-      for (const BlobRow& blob : page) {
-        if (blob.pack.empty()) KEYREEL_RETURN_IF_ERROR(NoteBlob(store, transaction, blob, damaged, report));
-      }
-      return absl::OkStatus();
-    };
-    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, check_page));
-  }
-  return absl::OkStatus();
+  return ForEachRowInTransaction<BlobRow>(
+      store.database(),
+      [](Transaction& transaction, const BlobRow& after) { return ListBlobs(transaction, after, kPageRows); },
+      [&](Transaction& transaction, const BlobRow& blob) {
+        return blob.pack.empty() ? NoteBlob(store, transaction, blob, damaged, report) : absl::OkStatus();
+      });
 }
 
 // Pack by pack, so that each is fetched once.
 absl::Status CheckPacks(Store& store, BlobSet& damaged, CheckReport& report) {
-  std::vector<PackRow> page(1);
-  while (!page.empty()) {
-    const auto check_page = [&](Transaction& transaction) {
-      KEYREEL_ASSIGN_OR_RETURN(page, ListPacks(transaction, page.back().name, kPageRows));
-      for (const PackRow& pack : page) {
+  return ForEachRowInTransaction<PackRow>(
+      store.database(),
+      [](Transaction& transaction, const PackRow& after) { return ListPacks(transaction, after.name, kPageRows); },
+      [&](Transaction& transaction, const PackRow& pack) {
         KEYREEL_ASSIGN_OR_RETURN(const std::vector<BlobRow> blobs, ListPackedBlobs(transaction, pack.name));
         for (const BlobRow& blob : blobs) KEYREEL_RETURN_IF_ERROR(NoteBlob(store, transaction, blob, damaged, report));
-      }
-      return absl::OkStatus();
-    };
-    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, check_page));
-  }
-  return absl::OkStatus();
+        return absl::OkStatus();
+      });
 }
 
 absl::Status CheckAssets(Store& store, const BlobSet& damaged, CheckReport& report) {
   const Caller caller = Caller::Operator();
   Traces traces;
-  std::vector<AssetRow> page(1);
-  while (!page.empty()) {
-    const auto check_page = [&](Transaction& transaction) {
-      KEYREEL_ASSIGN_OR_RETURN(page, ListAssetRows(transaction, page.back().id, kPageRows));
-      for (const AssetRow& asset : page) {
+  return ForEachRowInTransaction<AssetRow>(
+      store.database(),
+      [](Transaction& transaction, const AssetRow& after) { return ListAssetRows(transaction, after.id, kPageRows); },
+      [&](Transaction& transaction, const AssetRow& asset) {
         for (uint32_t version = 1; version <= asset.head; ++version, ++report.versions) {
           const absl::Status status =
               CheckVersion({transaction, store, absl::Now(), caller, traces}, {asset.id, version}, damaged);
@@ -111,13 +99,9 @@ absl::Status CheckAssets(Store& store, const BlobSet& damaged, CheckReport& repo
           if (report.faults.size() > damaged.size() + kMostFaults)
             return absl::DataLossError("there is more damage than is listed.");
         }
-      }
-      return absl::OkStatus();
-    };
-    KEYREEL_RETURN_IF_ERROR(store.database().Run(Database::Access::kRead, check_page));
-    report.assets += page.size();
-  }
-  return absl::OkStatus();
+        ++report.assets;
+        return absl::OkStatus();
+      });
 }
 
 }  // namespace

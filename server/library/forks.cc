@@ -14,7 +14,6 @@
 #include "server/library/links.h"
 #include "server/library/publish.h"
 #include "server/library/version_writer.h"
-#include "server/store/blob_bytes.h"
 
 namespace keyreel {
 namespace {
@@ -22,11 +21,6 @@ namespace {
 constexpr int64_t kVersionsAtOnce = 256;
 
 std::string NameAndVersion(const VersionRow& row) { return absl::StrCat(row.asset.name, "@", row.version); }
-
-absl::Status CopyBlobs(const Visit& visit, const v1::Manifest& manifest, int64_t from, int64_t to) {
-  if (from == to) return absl::OkStatus();
-  return CopyBlobs(visit.store, visit.transaction, DigestsOf(BlobRefs(manifest)), from, to);
-}
 
 // The version that a fork or merge took its content from, or none.
 Pin OriginOf(const VersionRow& row) { return PinOf(row.provenance.origin()); }

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "core/model/retry_status.h"
 #include "core/platform/status.h"
+#include "server/store/outage.h"
 
 namespace keyreel {
 namespace {

@@ -4,12 +4,11 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "core/model/manifest.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "server/library/access.h"
 #include "server/library/journal.h"
-#include "server/store/blob_bytes.h"
+#include "server/library/version_writer.h"
 #include "server/store/projects.h"
 #include "server/store/trash.h"
 
@@ -40,8 +39,7 @@ absl::StatusOr<int64_t> TargetProject(const Visit& visit, absl::string_view from
 absl::Status CopyHistory(const Visit& visit, const AssetRow& asset, int64_t project) {
   for (uint32_t version = 1; version <= asset.head; ++version) {
     KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest manifest, GetManifest(visit.transaction, {asset.id, version}));
-    KEYREEL_RETURN_IF_ERROR(
-        CopyBlobs(visit.store, visit.transaction, DigestsOf(BlobRefs(manifest)), asset.project, project));
+    KEYREEL_RETURN_IF_ERROR(CopyBlobs(visit, manifest, asset.project, project));
   }
   return absl::OkStatus();
 }

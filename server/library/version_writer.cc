@@ -9,6 +9,7 @@
 #include "server/library/access.h"
 #include "server/library/journal.h"
 #include "server/library/links.h"
+#include "server/store/blob_bytes.h"
 #include "server/store/uses.h"
 
 namespace keyreel {
@@ -114,6 +115,11 @@ absl::StatusOr<AssetRow> VersionWriter::AddHelperAsset(absl::string_view project
     KEYREEL_ASSIGN_OR_RETURN(const bool taken, IsNameTaken(visit_.transaction, candidate));
     if (!taken) return AddAsset(visit_.transaction, candidate, type);
   }
+}
+
+absl::Status CopyBlobs(const Visit& visit, const v1::Manifest& manifest, int64_t from, int64_t to) {
+  if (from == to) return absl::OkStatus();
+  return CopyBlobs(visit.store, visit.transaction, DigestsOf(BlobRefs(manifest)), from, to);
 }
 
 }  // namespace keyreel

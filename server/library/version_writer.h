@@ -30,6 +30,9 @@ absl::StatusOr<bool> SameContent(Transaction& transaction, const VersionRow& new
 // The receipt of a write that had no skeleton to find.
 absl::StatusOr<v1::Receipt> ReceiptFor(const Visit& visit, const VersionRow& row, v1::Outcome outcome);
 
+// Gives the project `to` the blobs that `manifest` has in the project `from`.
+absl::Status CopyBlobs(const Visit& visit, const v1::Manifest& manifest, int64_t from, int64_t to);
+
 // Adds the versions of one upload, each with the blobs that its project lacks, if the caller may.
 class VersionWriter {
  public:

@@ -1,12 +1,11 @@
 #include "server/program/serving.h"
 
-#include <condition_variable>
 #include <cstdlib>
 #include <iostream>
-#include <mutex>
 #include <thread>
 
 #include "core/platform/file.h"
+#include "core/platform/pause.h"
 #include "core/platform/process.h"
 #include "core/platform/status.h"
 #include "server/program/certificates.h"
@@ -36,13 +35,11 @@ http::GatewayOptions GatewayOf(const ServerConfig& config, const GrpcOptions& sh
 }
 
 void SweepUntil(const std::stop_token& stop, Library& library, http::Gateway* gateway) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
   while (!stop.stop_requested()) {
     if (gateway != nullptr) gateway->Sweep();
     if (const absl::Status swept = library.Sweep(); !swept.ok())
       Log(LogLevel::kError, "sweep", {{"error", swept.message()}});
-    std::condition_variable_any().wait_for(lock, stop, absl::ToChronoNanoseconds(kSweepPeriod), [] { return false; });
+    Pause(kSweepPeriod, stop);
   }
 }
 

@@ -16,5 +16,5 @@ configure_file(migrations.cc.in migrations.cc @ONLY)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 keyreel_library(store
   SOURCES ${sources} "${CMAKE_CURRENT_BINARY_DIR}/migrations.cc"
-  PUBLIC keyreel_model keyreel_platform absl::synchronization
+  PUBLIC keyreel_model keyreel_platform absl::cord absl::synchronization
   PRIVATE CURL::libcurl PostgreSQL::PostgreSQL pugixml::pugixml SQLite::SQLite3 utf8proc::utf8proc)

@@ -5,6 +5,7 @@
 #include "core/model/manifest.h"
 #include "core/platform/status.h"
 #include "server/store/catalog.h"
+#include "server/store/every_row.h"
 #include "server/store/packs.h"
 
 namespace keyreel {
@@ -46,13 +47,12 @@ absl::Status WalkAsset(const Store& store, const AssetRow& asset,
 
 absl::Status ForEachVersionsBlobs(const Store& store, int64_t project,
                                   absl::FunctionRef<absl::Status(int64_t, const DigestList&)> take) {
-  for (std::vector<AssetRow> page(1); !page.empty();) {
-    KEYREEL_ASSIGN_OR_RETURN(page, store.database().Get(Access::kRead, [&](Transaction& transaction) {
-      return ListAssetRows(transaction, page.back().id, kPageRows, project);
-    }));
-    for (const AssetRow& asset : page) KEYREEL_RETURN_IF_ERROR(About(asset.name, WalkAsset(store, asset, take)));
-  }
-  return absl::OkStatus();
+  return ForEachRow<AssetRow>(
+      store.database(),
+      [&](Transaction& transaction, const AssetRow& after) {
+        return ListAssetRows(transaction, after.id, kPageRows, project);
+      },
+      [&](const AssetRow& asset) { return About(asset.name, WalkAsset(store, asset, take)); });
 }
 
 absl::Status BlobBatcher::Add(std::vector<BlobRow> group) {

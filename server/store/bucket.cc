@@ -8,11 +8,11 @@
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "core/model/percent.h"
-#include "core/model/retry_status.h"
 #include "core/model/sha256.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
+#include "server/store/outage.h"
 
 namespace keyreel {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/escaping.h"
-#include "core/model/retry_status.h"
 #include "core/model/sha256.h"
 #include "core/platform/status.h"
+#include "server/store/outage.h"
 #include "server/store/pack_rows.h"
 
 namespace keyreel {

@@ -10,9 +10,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "core/model/retry_status.h"
 #include "core/platform/socket.h"
 #include "core/platform/status.h"
+#include "server/store/outage.h"
 #include "server/store/postgres_sql.h"
 
 namespace keyreel {

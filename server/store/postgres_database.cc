@@ -9,9 +9,9 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
-#include "core/model/retry_status.h"
 #include "core/platform/status.h"
 #include "server/store/migrations.h"
+#include "server/store/outage.h"
 #include "server/store/postgres_connection.h"
 
 namespace keyreel {

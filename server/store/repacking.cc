@@ -7,6 +7,7 @@
 #include "core/platform/status.h"
 #include "server/store/blob_batches.h"
 #include "server/store/blob_bytes.h"
+#include "server/store/every_row.h"
 #include "server/store/pack_rows.h"
 #include "server/store/packs.h"
 
@@ -91,19 +92,18 @@ absl::Status PackLooseBlobs(const Store& store, int64_t project, absl::Time now,
 absl::Status CompactPacks(const Store& store, absl::Time now, absl::FunctionRef<absl::Status()> go_on) {
   if (store.packs() == nullptr) return absl::OkStatus();
   BlobBatcher repacker = Repacker(store, now);
-  for (std::vector<PackRow> page(1); !page.empty();) {
-    KEYREEL_ASSIGN_OR_RETURN(page, store.database().Get(Access::kRead, [&](Transaction& transaction) {
-      return ListPacks(transaction, page.back().name, kPageRows);
+  const auto take = [&](const PackRow& pack) {
+    if (pack.used == 0 || 2 * pack.used >= pack.size) return absl::OkStatus();
+    KEYREEL_RETURN_IF_ERROR(go_on());
+    KEYREEL_ASSIGN_OR_RETURN(Blobs blobs, store.database().Get(Access::kRead, [&](Transaction& transaction) {
+      return ListPackedBlobs(transaction, pack.name);
     }));
-    for (const PackRow& pack : page) {
-      if (pack.used == 0 || 2 * pack.used >= pack.size) continue;
-      KEYREEL_RETURN_IF_ERROR(go_on());
-      KEYREEL_ASSIGN_OR_RETURN(Blobs blobs, store.database().Get(Access::kRead, [&](Transaction& transaction) {
-        return ListPackedBlobs(transaction, pack.name);
-      }));
-      KEYREEL_RETURN_IF_ERROR(repacker.Add(std::move(blobs)));
-    }
-  }
+    return repacker.Add(std::move(blobs));
+  };
+  KEYREEL_RETURN_IF_ERROR(ForEachRow<PackRow>(
+      store.database(),
+      [](Transaction& transaction, const PackRow& after) { return ListPacks(transaction, after.name, kPageRows); },
+      take));
   return repacker.Flush();
 }
 

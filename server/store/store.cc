@@ -1,10 +1,10 @@
 #include "server/store/store.h"
 
 #include "absl/strings/escaping.h"
-#include "core/model/retry_status.h"
 #include "core/model/sha256.h"
 #include "core/platform/status.h"
 #include "server/store/migrations.h"
+#include "server/store/outage.h"
 #include "server/store/pack_rows.h"
 #include "server/store/packs.h"
 #include "server/store/sqlite_database.h"
@@ -29,10 +29,8 @@ absl::StatusOr<std::unique_ptr<FileLock>> Lock(const fs::path& directory) {
 
 // At start-up, an outage is most likely a mistake in the settings.
 absl::Status AtStartUp(absl::string_view thing, const absl::Status& status, absl::string_view way_out) {
-  if (!IsOutage(status)) return About(thing, status);
-  absl::string_view cause = status.message();
-  cause = cause.substr(0, cause.rfind(')')).substr(cause.find('(') + 1);
-  return absl::UnavailableError(absl::StrCat(thing, ": ", cause, ". ", way_out));
+  const std::optional<std::string> cause = CauseOfOutage(status);
+  return About(thing, cause ? absl::UnavailableError(absl::StrCat(*cause, ". ", way_out)) : status);
 }
 
 absl::Status AboutDatabase(const StorePlace& place, const absl::Status& status) {
@@ -67,7 +65,7 @@ absl::StatusOr<std::unique_ptr<FileLock>> Store::Claim(const fs::path& directory
 absl::Status Store::OpenDatabase(const StorePlace& place) {
   if (place.postgres.url.empty()) {
     KEYREEL_ASSIGN_OR_RETURN(database_, OpenSqliteDatabase(DatabaseIn(directory_), SqliteMigrations()));
-    return SyncDirectory(directory_);
+    return absl::OkStatus();
   }
   KEYREEL_ASSIGN_OR_RETURN(database_, OpenPostgresDatabase(place.postgres, PostgresMigrations()));
   // Its statements are short, so silence soon means that another connection should be tried.
