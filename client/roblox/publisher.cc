@@ -66,6 +66,15 @@ class Publisher {
     return absl::OkStatus();
   }
 
+  // After Run, the Roblox ID of the nearest version before this one that has any, or 0.
+  int64_t EarlierAsset(const std::string& id) const {
+    for (uint32_t version = ParseId(id).value_or(AssetId()).version; version > 1; --version) {
+      const auto earlier = by_version_.find(VersionId(AssetNumber(id), version - 1));
+      if (earlier != by_version_.end()) return earlier->second;
+    }
+    return 0;
+  }
+
  private:
   void Fail(Publication& clip, const absl::Status& status) {
     stopped_ = StopsShipping(status);
@@ -78,22 +87,17 @@ class Publisher {
   absl::Status Sort(const std::string& folder, std::vector<Publication>& clips) {
     KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::ExternalId> records, client_.ExternalIds(folder));
     std::map<std::string, std::string> operations;
-    std::map<std::string, int64_t> by_version;
     std::map<int64_t, std::map<std::string, int64_t>> by_content;
     for (const v1::ExternalId& record : records) {
       if (record.system() == operations_) operations[record.id()] = record.value();
       const absl::StatusOr<int64_t> asset = ParseRobloxId(record.value());
       if (record.system() != system_ || !asset.ok()) continue;
-      by_version[record.id()] = by_content[AssetNumber(record.id())][record.digest()] = *asset;
+      by_version_[record.id()] = by_content[AssetNumber(record.id())][record.digest()] = *asset;
     }
     for (Publication& clip : clips) {
       const std::string& id = clip.version.id;
       absl::Status status;
-      for (uint32_t version = ParseId(id).value_or(AssetId()).version; version > 1 && clip.earlier == 0; --version) {
-        const auto earlier = by_version.find(VersionId(AssetNumber(id), version - 1));
-        if (earlier != by_version.end()) clip.earlier = earlier->second;
-      }
-      if (const auto own = by_version.find(id); own != by_version.end()) {
+      if (const auto own = by_version_.find(id); own != by_version_.end()) {
         clip.asset = own->second;
       } else if (const auto others = by_content.find(AssetNumber(id)); others != by_content.end()) {
         status = Reuse(others->second, clip);
@@ -211,6 +215,8 @@ class Publisher {
   const std::string system_;
   const std::string operations_;
 
+  // The Roblox IDs that were on record at the start.
+  std::map<std::string, int64_t> by_version_;
   std::optional<OpenCloud> cloud_;
   std::deque<Publication*> waiting_;
   std::vector<Pending> pending_;
@@ -234,8 +240,10 @@ absl::StatusOr<std::vector<Publication>> Publish(Session& session, const Publish
     clips.push_back({version});
   }
   KEYREEL_ASSIGN_OR_RETURN(Client client, session.client());
-  KEYREEL_RETURN_IF_ERROR(Publisher(session, std::move(client), options, settled).Run(shipment.folder, clips));
-  for (const Publication& clip : clips) ids[clip.version.name] = clip.asset != 0 ? clip.asset : clip.earlier;
+  Publisher publisher(session, std::move(client), options, settled);
+  KEYREEL_RETURN_IF_ERROR(publisher.Run(shipment.folder, clips));
+  for (const Publication& clip : clips)
+    ids[clip.version.name] = clip.asset != 0 ? clip.asset : publisher.EarlierAsset(clip.version.id);
   const std::string about = absl::StrCat(shipment.folder, options.label.empty() ? "" : "@", options.label, ", as ",
                                          options.creator.System(), " has it.");
   const std::string text = ModuleText(about, ids);

@@ -29,8 +29,6 @@ struct Publication {
   std::string outcome = "untried";
   // Its ID on Roblox, or 0.
   int64_t asset = 0;
-  // The one that its owner had for the nearest version before it, or 0.
-  int64_t earlier = 0;
   absl::Status failure;
 };
 

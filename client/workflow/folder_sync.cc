@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "client/workflow/shipped_file.h"
+#include "client/workflow/source_files.h"
 #include "client/workflow/synced_directory.h"
 #include "client/workflow/version_loader.h"
 #include "core/model/id.h"
@@ -123,7 +124,7 @@ class Syncer {
     const std::filesystem::path staged = directory_.StagingPath(index, build.format);
     KEYREEL_RETURN_IF_ERROR(
         WriteShippedFile(staged, std::move(asset.bundle), entry.name, presets, build.platform, job.warnings));
-    KEYREEL_ASSIGN_OR_RETURN(const std::string hash, HashOfFile(staged));
+    KEYREEL_ASSIGN_OR_RETURN(const std::string hash, DigestOfFile(staged));
     if (options_.locked && hash != entry.sha256) {
       return Invalid(entry.id, " does not give the bytes that the lock file has. ",
                      build.release == options_.release ? "Sync" : "Use release " + Quoted(build.release) + ", or sync",

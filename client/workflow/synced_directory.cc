@@ -7,8 +7,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "client/workflow/source_files.h"
 #include "core/formats/shipping/file_names.h"
-#include "core/model/sha256.h"
 #include "core/platform/status.h"
 
 namespace keyreel {
@@ -17,7 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr char kOwnFolder[] = ".keyreel-sync";
-constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
 
 absl::Status Failure(const fs::path& path, absl::string_view deed, const std::error_code& error) {
   if (!error) return absl::OkStatus();
@@ -45,16 +44,6 @@ absl::Status WriteText(const fs::path& path, absl::string_view text) {
 }
 
 }  // namespace
-
-absl::StatusOr<std::string> HashOfFile(const fs::path& path) {
-  KEYREEL_ASSIGN_OR_RETURN(const auto file, InputFile::Open(path));
-  Sha256 hash;
-  for (uint64_t offset = 0; offset < file->size(); offset += kPieceBytes) {
-    KEYREEL_ASSIGN_OR_RETURN(const std::string piece, file->Read(offset, std::min(kPieceBytes, file->size() - offset)));
-    hash.Add(piece);
-  }
-  return Hex(hash.Finish());
-}
 
 SyncedDirectory::SyncedDirectory(fs::path path) : path_(std::move(path)), own_(path_ / kOwnFolder) {}
 
@@ -139,7 +128,7 @@ absl::StatusOr<std::string> SyncedDirectory::Look(const std::string& file) {
   const auto recorded = stamps_.find(file);
   const Stamp now = StampOf(path, "");
   if (recorded == stamps_.end() || recorded->second.size != now.size || recorded->second.time != now.time)
-    return HashOfFile(path);
+    return DigestOfFile(path);
   current_.insert(file);
   return recorded->second.hash;
 }

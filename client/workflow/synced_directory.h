@@ -71,6 +71,4 @@ class SyncedDirectory {
   bool changed_ = false;
 };
 
-absl::StatusOr<std::string> HashOfFile(const std::filesystem::path& path);
-
 }  // namespace keyreel

@@ -30,4 +30,9 @@ glm::dquat Swing(const glm::dvec3& from, const glm::dvec3& to);
 // Between two directions, or 0 if either has no length.
 double DegreesBetween(const glm::dvec3& a, const glm::dvec3& b);
 
+// The part of `vector` that is at right angles to `unit`.
+inline glm::dvec3 Across(const glm::dvec3& vector, const glm::dvec3& unit) {
+  return vector - unit * glm::dot(vector, unit);
+}
+
 }  // namespace keyreel

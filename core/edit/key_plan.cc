@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/edit/timing.h"
 #include "keyreel/playback/sampler.h"
 
 namespace keyreel {
@@ -28,16 +29,6 @@ v1::Easing ShapeOf(v1::Easing easing) {
   }
 }
 
-bool IsStillAfter(const Track& track, size_t key) {
-  if (track.value(key) != track.value(key + 1)) return false;
-  if (track.easing(key) != v1::EASING_CUBIC) return true;
-  const size_t width = track.width();
-  for (size_t at = key * width; at < (key + 1) * width; ++at) {
-    if (track.keys().out_tangents[at] != 0 || track.keys().in_tangents[at + width] != 0) return false;
-  }
-  return true;
-}
-
 // The easing that a track needs from `start` to `end`, between which it has no key: nothing if it is still there, and
 // EASING_CUBIC if no other will do.
 std::optional<v1::Easing> EasingNeeded(const PlannedTrack& planned, double start, double end) {
@@ -46,7 +37,7 @@ std::optional<v1::Easing> EasingNeeded(const PlannedTrack& planned, double start
   if (next == track.size()) return std::nullopt;
   const bool ends_on_key = track.times()[next] == end;
   if (next == 0) return planned.jumps_at_start && ends_on_key ? std::optional(v1::EASING_STEP) : std::nullopt;
-  if (IsStillAfter(track, next - 1)) return std::nullopt;
+  if (IsFlatAfter(track, next - 1)) return std::nullopt;
   const bool starts_on_key = track.times()[next - 1] == start;
   const v1::Easing easing = track.easing(next - 1);
   switch (ShapeOf(easing)) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/edit/axes.h"
 #include "core/edit/build.h"
 #include "core/edit/rig_parts.h"
 #include "core/playback/rotation.h"
@@ -26,8 +27,6 @@ glm::dquat Swing(const glm::dvec3& from, const glm::dvec3& to, const glm::dvec3&
   if (!(scale > 0)) return kStill;
   return glm::length(turn) > 1e-9 * scale ? glm::normalize(turn) : glm::dquat(0, axis);
 }
-
-glm::dvec3 Across(const glm::dvec3& vector, const glm::dvec3& unit) { return vector - unit * glm::dot(vector, unit); }
 
 // Turns in the world, each on top of those before it.
 struct Turns {

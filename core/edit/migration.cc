@@ -7,6 +7,7 @@
 #include "core/edit/joint_match.h"
 #include "core/edit/rehang.h"
 #include "core/edit/reskin.h"
+#include "core/model/branches.h"
 #include "core/model/name_list.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
@@ -26,10 +27,6 @@ absl::StatusOr<std::string> WholeName(const Skeleton& skeleton, const std::strin
   for (const Joint& joint : skeleton.joints) known.push_back(joint.name);
   return Invalid("the ", which, " has no joint named ", Quoted(name), ". The nearest is ", Quoted(Nearest(name, known)),
                  ".");
-}
-
-std::string ParentOf(const Skeleton& skeleton, const Joint& joint) {
-  return joint.parent == Joint::kNoParent ? "" : skeleton.joints[joint.parent].name;
 }
 
 absl::Status Resolve(const Skeleton& before, const JointChanges& changes, JointRenames& renames,
@@ -69,10 +66,10 @@ void CarryMask(const Skeleton& from, const Skeleton& to, v1::LayerNode& node) {
     weights[joint.name()] = joint.value();
     listed.insert(joint.name());
   }
-  for (const Joint& joint : from.joints) weights.emplace(joint.name, weights[ParentOf(from, joint)]);
+  for (const Joint& joint : from.joints) weights.emplace(joint.name, weights[std::string(ParentName(from, joint))]);
   node.clear_joints();
   for (const Joint& joint : to.joints) {
-    const double inherited = weights[ParentOf(to, joint)];
+    const double inherited = weights[std::string(ParentName(to, joint))];
     const double weight = weights.emplace(joint.name, inherited).first->second;
     if (weight == inherited && !listed.contains(joint.name)) continue;
     v1::NamedNumber& entry = *node.add_joints();
@@ -168,10 +165,10 @@ std::vector<std::string> Migration::Describe() const {
   const Skeleton renamed = RenameJoints(AllRenames(), before_);
   const JointIndex old_joints = IndexJoints(renamed);
   for (const Joint& joint : after_.joints) {
-    const std::string parent = ParentOf(after_, joint);
+    const std::string parent(ParentName(after_, joint));
     if (const auto old = old_joints.find(joint.name); old == old_joints.end()) {
       lines.push_back(Quoted(joint.name) + " is added.");
-    } else if (ParentOf(renamed, renamed.joints[old->second]) != parent) {
+    } else if (ParentName(renamed, renamed.joints[old->second]) != parent) {
       lines.push_back(absl::StrCat(Quoted(joint.name),
                                    parent.empty() ? " has no parent" : " hangs from " + Quoted(parent), " now."));
     }

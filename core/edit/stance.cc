@@ -34,8 +34,6 @@ glm::dvec3 Snapped(const glm::dvec3& direction, double degrees) {
   return direction;
 }
 
-glm::dvec3 Across(const glm::dvec3& vector, const glm::dvec3& unit) { return vector - unit * glm::dot(vector, unit); }
-
 // The turn about the unit `axis` that takes `from` nearest to `to`.
 glm::dquat Roll(const glm::dvec3& axis, const glm::dvec3& from, const glm::dvec3& to) {
   return glm::angleAxis(std::atan2(glm::dot(glm::cross(from, to), axis), glm::dot(Across(from, axis), to)), axis);

@@ -28,7 +28,8 @@ bool IsOnFrames(absl::Span<const double> times, FrameRate rate) {
                      [&](double time) { return std::abs(NearestFrameTime(time, rate) - time) <= kTolerance; });
 }
 
-// Whether the value is the same all the way from `key` to the next.
+}  // namespace
+
 bool IsFlatAfter(const Track& track, size_t key) {
   if (track.value(key) != track.value(key + 1)) return false;
   const size_t width = track.width();
@@ -37,8 +38,6 @@ bool IsFlatAfter(const Track& track, size_t key) {
   }
   return true;
 }
-
-}  // namespace
 
 FrameRate DetectRate(absl::Span<const double> times, FrameRate own) {
   if (IsOnFrames(times, own)) return own;

@@ -18,6 +18,9 @@ double FirstKeyTime(const Clip& clip);
 // that is still within the clip.
 std::vector<Event> FollowRange(const Clip& previous, const Clip& clip);
 
+// Whether the value is the same all the way from `key` to the next.
+bool IsFlatAfter(const Track& track, size_t key);
+
 // Without the keys that only repeat the value before and after them.
 absl::StatusOr<TrackPtr> RemoveRedundantKeys(const Track& track);
 

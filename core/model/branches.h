@@ -1,8 +1,9 @@
-// The sizes of a skeleton's branches.
+// How a skeleton branches.
 #pragma once
 
 #include <vector>
 
+#include "absl/strings/string_view.h"
 #include "keyreel/model/skeleton.h"
 
 namespace keyreel {
@@ -15,6 +16,11 @@ inline std::vector<int> BranchSizes(const Skeleton& skeleton) {
     if (parent != Joint::kNoParent) sizes[parent] += sizes[joint];
   }
   return sizes;
+}
+
+// Empty for a joint at the top.
+inline absl::string_view ParentName(const Skeleton& skeleton, const Joint& joint) {
+  return joint.parent == Joint::kNoParent ? absl::string_view() : skeleton.joints[joint.parent].name;
 }
 
 }  // namespace keyreel

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
+#include "core/model/branches.h"
 #include "core/model/name_list.h"
 #include "core/model/settings_rules.h"
 #include "core/model/text.h"
@@ -31,10 +32,6 @@ absl::Status ValidateJoint(const Joint& joint, int index, bool placeholder) {
   if (placeholder && joint.rest != Transform{})
     return Invalid("it has a rest transform, which a placeholder's do not.");
   return ValidateTransform(joint.rest);
-}
-
-absl::string_view ParentName(const Skeleton& skeleton, const Joint& joint) {
-  return joint.parent == Joint::kNoParent ? absl::string_view() : skeleton.joints[joint.parent].name;
 }
 
 }  // namespace

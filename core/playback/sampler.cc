@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
+#include "core/model/narrow.h"
 #include "core/playback/easing.h"
 #include "core/playback/rotation.h"
 
@@ -29,12 +29,6 @@ Place Locate(const KeyTimes& times, double seconds) {
   const double until = end - seconds;
   if (std::min(since, until) <= kKeyTolerance) return {.key = since <= until ? next - 1 : next};
   return {.key = next - 1, .fraction = since / (end - start), .span = end - start};
-}
-
-// An overshoot between huge keys can pass the largest float.
-float Narrow(double number) {
-  constexpr double kLargest = std::numeric_limits<float>::max();
-  return static_cast<float>(std::clamp(number, -kLargest, kLargest));
 }
 
 void WriteRotation(const glm::dquat& rotation, absl::Span<float> value) {

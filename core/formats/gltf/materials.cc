@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <map>
 #include <optional>
 
 #include "absl/strings/match.h"
+#include "core/model/narrow.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
 
@@ -67,10 +67,7 @@ uint32_t MinFilter(size_t filter) {
 }
 uint32_t Wrap(size_t wrap) { return wrap == 33071 || wrap == 33648 ? static_cast<uint32_t>(wrap) : 0; }
 
-float FloatOf(const Json& value, double fallback) {
-  constexpr double kLargest = std::numeric_limits<float>::max();
-  return static_cast<float>(std::clamp(NumberOf(value, fallback), -kLargest, kLargest));
-}
+float FloatOf(const Json& value, double fallback) { return Narrow(NumberOf(value, fallback)); }
 
 float Fraction(float number) { return std::clamp(number, 0.0F, 1.0F); }
 

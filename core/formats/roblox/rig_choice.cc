@@ -9,6 +9,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
+#include "core/model/branches.h"
 #include "core/model/name_list.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
@@ -48,10 +49,6 @@ void CollectClips(std::vector<Instance>& siblings, int32_t model, std::vector<Fo
       CollectClips(instance.children, target == Ref::kNone ? model : target, clips);
     }
   }
-}
-
-absl::string_view ParentName(const Skeleton& skeleton, const Joint& joint) {
-  return joint.parent == Joint::kNoParent ? absl::string_view() : skeleton.joints[joint.parent].name;
 }
 
 bool IsFor(const Rig& rig, const std::vector<PartPair>& pairs, bool partial) {

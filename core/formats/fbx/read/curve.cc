@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "absl/strings/match.h"
+#include "core/model/narrow.h"
 #include "core/platform/status.h"
 #include "keyreel/model/limits.h"
 
@@ -62,11 +63,6 @@ double AutomaticSlope(const Side& before, const Side& after, double bias, uint32
     steepness = std::min(steepness, side.weight > 0 && side.slope * slope > 0 ? std::abs(side.slope) / side.weight : 0);
   }
   return std::copysign(steepness, slope);
-}
-
-float Narrow(double number) {
-  constexpr double kLargest = std::numeric_limits<float>::max();
-  return static_cast<float>(std::clamp(number, -kLargest, kLargest));
 }
 
 double Bezier(double first, double second, double last, double t) {
