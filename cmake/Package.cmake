@@ -5,7 +5,7 @@ set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/Keyreel")
 install(EXPORT KeyreelTargets NAMESPACE Keyreel:: DESTINATION "${package_directory}")
 configure_package_config_file(cmake/KeyreelConfig.cmake.in KeyreelConfig.cmake
   INSTALL_DESTINATION "${package_directory}" NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
-write_basic_package_version_file(KeyreelConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(KeyreelConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/KeyreelConfig.cmake" "${PROJECT_BINARY_DIR}/KeyreelConfigVersion.cmake"
               cmake/Utf8proc.cmake
         DESTINATION "${package_directory}")

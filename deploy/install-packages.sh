@@ -1,15 +1,23 @@
 #!/usr/bin/env bash
 # Installs whichever Debian packages in the given lists are missing, with sudo when not root.
 # A name that ends in ? is left out if a command of that name is on PATH, wherever it came from.
+# One that ends in .txt is another list.
 # Usage: deploy/install-packages.sh LIST...
-set -euo pipefail
+set -efuo pipefail
 
 if (($# == 0)); then
   echo "Usage: $0 LIST..." >&2
   exit 2
 fi
-names=$(sed 's/#.*//' "$@")
-read -r -d '' -a wanted <<<"$names" || true
+wanted=()
+read_list() {
+  local names name
+  names=$(sed 's/#.*//' "$1")
+  for name in $names; do
+    if [[ $name == *.txt ]]; then read_list "$(dirname "$1")/$name"; else wanted+=("$name"); fi
+  done
+}
+for list in "$@"; do read_list "$list"; done
 
 if ! command -v dpkg-query >/dev/null; then
   echo "warning: this system has no Debian packages, so nothing was installed. It needs the equivalents of:" \

@@ -9,18 +9,18 @@
 namespace keyreel {
 
 Json ToJson(const v1::User& user) {
-  Json roles = Json::array();
+  Json grants = Json::array();
   for (const v1::Grant& grant : user.grants())
-    roles.push_back({{"project", grant.project()}, {"role", EnumWord(grant.role())}});
-  return {{"name", user.name()}, {"admin", user.admin()}, {"disabled", user.disabled()}, {"roles", roles}};
+    grants.push_back({{"project", grant.project()}, {"role", EnumWord(grant.role())}});
+  return {{"name", user.name()}, {"admin", user.admin()}, {"disabled", user.disabled()}, {"grants", grants}};
 }
 
 Json ToJson(const v1::Token& token) {
   return {{"id", token.id()},
           {"user", token.user()},
           {"description", token.description()},
-          {"time", TimeText(token.create_time())},
-          {"expires", TimeText(token.expire_time())},
+          {"create_time", TimeText(token.create_time())},
+          {"expire_time", TimeText(token.expire_time())},
           {"revoked", token.revoked()}};
 }
 

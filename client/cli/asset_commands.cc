@@ -1,19 +1,17 @@
 // The commands that make or change an asset without touching keys: set, create, update and bake.
 #include <algorithm>
-#include <cmath>
 #include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "client/cli/import_flags.h"
+#include "client/cli/lists.h"
 #include "client/cli/play_flags.h"
 #include "client/cli/result.h"
 #include "client/cli/uploader.h"
 #include "client/workflow/cuts.h"
+#include "client/workflow/editing.h"
 #include "client/workflow/pins.h"
-#include "core/edit/travellers.h"
 #include "core/formats/frame_rate.h"
 #include "core/formats/json/properties.h"
 #include "core/model/reference_walk.h"
@@ -28,9 +26,7 @@
 namespace keyreel {
 namespace {
 
-constexpr double kLevelDegrees = 1.5;
-
-absl::Status Assign(Session& session, const std::vector<std::string>& assignments, Bundle& bundle) {
+absl::Status Assign(Session& session, const std::vector<std::string>& assignments, Bundle& bundle, bool quiet = false) {
   const auto load = [&](const std::string& text) -> absl::StatusOr<Skeleton> {
     v1::ImportOptions bare;
     bare.set_mesh(false);
@@ -40,19 +36,9 @@ absl::Status Assign(Session& session, const std::vector<std::string>& assignment
   std::vector<std::string> notes;
   const absl::Status status = SetProperties(assignments, load, bundle, &notes);
   if (!status.ok()) return absl::IsInvalidArgument(status) ? UsageError(status.message()) : status;
+  if (quiet) return absl::OkStatus();
   for (const std::string& note : notes) session.Note(note);
   return absl::OkStatus();
-}
-
-void WarnOfTiltingRoot(Session& session, const std::string& label, const Bundle& before, const Bundle& after) {
-  if (!after.clip || !after.clip->settings.enable_root_motion()) return;
-  const std::string root = RootJoint(*after.clip, after.skeleton);
-  if (before.clip->settings.enable_root_motion() && RootJoint(*before.clip, before.skeleton) == root) return;
-  const double degrees = RootTilt(*after.clip, after.skeleton);
-  if (degrees < kLevelDegrees) return;
-  session.Warn(absl::StrCat(label, ": its root, ", Quoted(root), ", tilts by up to ", std::lround(degrees),
-                            " degrees, so root motion will tip the character and lift it off the ground. keyreel edit ",
-                            "with add-root gives it a root that stays level."));
 }
 
 class SetCommand : public Command {
@@ -74,10 +60,19 @@ class SetCommand : public Command {
 
   absl::Status Run(Console& console) override {
     const auto change = [this](Session& session, const LoadedBundle& source) { return Set(session, source); };
-    return ChangeSource(console, result_, source_, {.change = change, .reading = reading_});
+    return ChangeSource(console, result_, source_, {.change = change, .reading = reading_},
+                        {.mistake = MistakeForAnyClip(console)});
   }
 
  private:
+  absl::Status MistakeForAnyClip(Session& session) const {
+    // Whether a path into a list is right depends on what the clip's list holds.
+    std::vector<std::string> plain = assignments_;
+    std::erase_if(plain, [](const std::string& it) { return it.find('.') < it.find('='); });
+    Bundle blank{.clip = Clip()};
+    return Assign(session, plain, blank, true);
+  }
+
   absl::StatusOr<Changed> Set(Session& session, const LoadedBundle& source) const {
     if (source.info && source.info->type() == v1::ASSET_TYPE_MESH && result_.output.empty()) {
       return Invalid(source.label, " is a mesh, which has no settings. Its skeleton is ", source.info->skeleton(), ".");
@@ -87,7 +82,7 @@ class SetCommand : public Command {
     // Of a folder's clips, it has to say which.
     KEYREEL_RETURN_IF_ERROR(source.label == source_ ? assigned : About(source.label, assigned));
     KEYREEL_RETURN_IF_ERROR(About(source.label, Link(session, changed.bundle)));
-    WarnOfTiltingRoot(session, source.label, source.bundle, changed.bundle);
+    WarnOfTiltingRoot(session, source.label, source.bundle, changed.bundle, "keyreel edit with add-root");
     return changed;
   }
 
@@ -96,17 +91,6 @@ class SetCommand : public Command {
   ResultFlags result_;
   v1::ImportOptions reading_;
 };
-
-absl::StatusOr<v1::AssetType> ParseComposedType(const std::string& text) {
-  std::string word = absl::StrReplaceAll(absl::AsciiStrToLower(text), {{"_", "-"}});
-  if (word == "blueprint") word = "animation-blueprint";
-  std::vector<std::string> known;
-  for (int number = v1::ASSET_TYPE_POSE_ASSET; number <= v1::ASSET_TYPE_SHOT; ++number) {
-    known.push_back(absl::StrReplaceAll(EnumWord(static_cast<v1::AssetType>(number)), {{"_", "-"}}));
-    if (word == known.back()) return static_cast<v1::AssetType>(number);
-  }
-  return UsageError(absl::StrCat(Quoted(text), " is not a type. Give one of ", absl::StrJoin(known, ", "), "."));
-}
 
 class CreateCommand : public Command {
  public:
@@ -125,7 +109,7 @@ class CreateCommand : public Command {
   }
 
   absl::Status Run(Console& console) override {
-    KEYREEL_ASSIGN_OR_RETURN(const v1::AssetType type, ParseComposedType(type_));
+    KEYREEL_ASSIGN_OR_RETURN(const v1::AssetType type, ParseType(type_, v1::ASSET_TYPE_POSE_ASSET));
     KEYREEL_RETURN_IF_ERROR(result_.Check(""));
     Dependencies dependencies;
     std::vector<v1::Reference> references;
@@ -169,14 +153,14 @@ class UpdateCommand : public Command {
     flags.About("update", "Rebuild a cut from the newest solve of its take, and move pins to the newest versions",
                 {"keyreel update hero/gait", "keyreel update hero/moves --dry-run",
                  "keyreel update hero/moves/walk --theirs LeftHand --ours all"});
-    flags.Text("ID", "", id_, "A cut, an asset that refers to others, or a folder of clips", Flags::kRequired);
+    flags.Text("ID", "", id_, "A cut, an asset that refers to others, or a folder of them", Flags::kRequired);
     DefineChoiceFlags(flags, "the take", choices_.ours, choices_.theirs);
     result_.Define(flags, true);
   }
 
   absl::Status Run(Console& console) override {
     const auto change = [this](Session& session, const LoadedBundle& source) { return Update(session, source); };
-    return ChangeSource(console, result_, id_, {.change = change});
+    return ChangeSource(console, result_, id_, {.change = change}, {.composed = true});
   }
 
  private:
@@ -186,7 +170,8 @@ class UpdateCommand : public Command {
                              is_cut ? UpdateCut(session, source, choices_, takes_) : Changed{source.bundle});
     if ((is_cut || source.label != id_) && FindReferences(changed.bundle).empty()) return changed;
     std::vector<std::string> names;
-    KEYREEL_ASSIGN_OR_RETURN(changed.bundle, About(source.label, UpdatePins(session, changed.bundle, &names)));
+    KEYREEL_ASSIGN_OR_RETURN(changed.bundle,
+                             About(source.label, UpdatePins(session, changed.bundle, &names, source.label != id_)));
     if (!changed.recipe) changed.summary = "Update " + absl::StrJoin(names, ", ");
     return changed;
   }
@@ -205,7 +190,7 @@ class BakeCommand : public Command {
     flags.Text("SOURCE", "", source_, "A file or an ID", Flags::kRequired);
     flags.Texts("--param", "NAME=VALUE", parameters_, "Set an axis, a pose's weight or a blueprint's parameter");
     flags.Text("--slot", "NAME", options_.slot, "The slot of a montage or the character of a shot (default its first)");
-    DefineNumber(flags, "--seconds", "SECONDS", "How much of a blueprint or pose asset", 0, options_.length);
+    DefineNumber(flags, "--duration", "SECONDS", "How much of a blueprint or pose asset", 0, options_.length);
     DefineNumber(flags, "--fps", "NUMBER", "Frames a second (default the highest among its clips)", 0.001, rate_);
     result_.Define(flags);
   }

@@ -30,7 +30,7 @@ void BulkRun::Fail(const std::string& item, const absl::Status& status) {
   console_.Error(status);
   stopped_ = stopped_ || StopsShipping(status);
   only_conflicts_ = only_conflicts_ && absl::IsAborted(status);
-  failures_.push_back({{"file", item}, {"error", std::string(status.message())}});
+  failures_.push_back({{"name", item}, {"message", std::string(status.message())}});
 }
 
 bool BulkRun::stopped() const { return stopped_ || (started_ && Interrupted()); }

@@ -106,7 +106,4 @@ std::unique_ptr<Command> NewExportCommand();
 std::unique_ptr<Command> NewSyncCommand();
 std::unique_ptr<Command> NewRobloxCommand();
 
-// Runs the command that the arguments name, and gives the exit status.
-int RunCommandLine(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv);
-
 }  // namespace keyreel

@@ -1,3 +1,5 @@
+#include "client/cli/command_line.h"
+
 #include <iostream>
 
 #include <CLI/CLI.hpp>
@@ -6,9 +8,11 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
-#include "client/cli/command.h"
+#include "client/cli/suggestions.h"
 #include "core/model/text.h"
+#include "core/model/words.h"
 #include "core/platform/status.h"
+#include "core/usage/help_commands.h"
 
 namespace keyreel {
 namespace {
@@ -92,8 +96,13 @@ int ReportParseError(const CLI::App& program, const CLI::ParseError& error) {
   if (error.get_exit_code() == 0) return program.exit(error);
   const std::vector<CLI::App*> chosen = program.get_subcommands();
   const std::vector<std::string> unknown = program.remaining();
-  const std::string cause =
-      chosen.empty() && !unknown.empty() ? Quoted(unknown.front()) + " is not a command" : error.what();
+  std::string cause = error.what();
+  if (chosen.empty() && !unknown.empty()) {
+    std::vector<std::string> names;
+    for (const CLI::App* command : program.get_subcommands({})) names.push_back(command->get_name());
+    cause =
+        absl::StrCat(Quoted(unknown.front()), " is not a command. The nearest is ", Nearest(unknown.front(), names));
+  }
   std::cerr << "error: " << Printable(cause) << ". See keyreel "
             << (chosen.empty() ? "" : chosen.front()->get_name() + " ") << "--help.\n";
   return kUsageExit;
@@ -101,20 +110,23 @@ int ReportParseError(const CLI::App& program, const CLI::ParseError& error) {
 
 }  // namespace
 
-int RunCommandLine(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv) {
+int RunCommandLine(const std::vector<CommandGroup>& groups, int argc, char** argv) {
   CLI::App program("Uploads, versions, previews and fetches animation.", "keyreel");
   program.require_subcommand(1);
   program.get_formatter()->column_width(32);
   Console::Settings settings;
-  std::vector<const CLI::App*> parsers;
-  for (const std::unique_ptr<Command>& command : commands) {
-    ParserFlags flags(program);
-    command->Define(flags);
-    DefineCommonFlags(flags.command(), settings);
-    parsers.push_back(&flags.command());
+  std::map<const CLI::App*, std::unique_ptr<Command>> commands;
+  for (const CommandGroup& group : groups) {
+    for (const auto make : group.commands) {
+      std::unique_ptr<Command> command = make();
+      ParserFlags flags(program);
+      command->Define(flags);
+      DefineCommonFlags(flags.command(), settings);
+      commands[flags.command().group(group.heading)] = std::move(command);
+    }
   }
   DefineCommonFlags(program, settings);
-  program.set_version_flag("--version", KEYREEL_VERSION);
+  HelpCommands help(program, KEYREEL_VERSION, Suggest);
   program.footer(kFooter);
   if (argc <= 1) {
     std::cerr << program.help();
@@ -125,9 +137,9 @@ int RunCommandLine(const std::vector<std::unique_ptr<Command>>& commands, int ar
   } catch (const CLI::ParseError& error) {
     return ReportParseError(program, error);
   }
-  const auto chosen = std::find(parsers.begin(), parsers.end(), program.get_subcommands().front());
+  if (const std::optional<int> status = help.Run()) return *status;
   Console console(settings);
-  return console.Finish(commands[chosen - parsers.begin()]->Run(console));
+  return console.Finish(commands.at(program.get_subcommands().front())->Run(console));
 }
 
 }  // namespace keyreel

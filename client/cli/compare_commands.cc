@@ -145,7 +145,7 @@ class BlameCommand : public Command {
         const v1::VersionInfo& info = versions[one.version()];
         const Json version = ToJson(info);
         entries.push_back(SettingsToJson(one));
-        for (const char* field : {"id", "author", "time", "message"}) entries.back()[field] = version.at(field);
+        for (const char* field : {"id", "author", "create_time", "message"}) entries.back()[field] = version.at(field);
         table.Add({what, one.name(), info.id(), FormatMoment(FromMessage(info.create_time())),
                    info.provenance().author(), FormatRanges(one.ranges()), FirstLine(info.provenance().message())});
       }

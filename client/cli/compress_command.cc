@@ -19,7 +19,7 @@ namespace keyreel {
 namespace {
 
 Json WorstToJson(const WorstError& worst, const char* what) {
-  return {{"error", worst.error}, {what, worst.name}, {"time", worst.seconds}, {"frame", worst.frame}};
+  return {{"worst_error", worst.error}, {what, worst.name}, {"time", worst.seconds}, {"frame", worst.frame}};
 }
 
 std::string Describe(const WorstError& worst, absl::string_view unit, absl::string_view where) {

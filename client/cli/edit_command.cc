@@ -46,6 +46,7 @@ class EditCommand : public Command {
     flags.Texts("EDIT", "", words_, "An edit and its NAME=VALUE arguments. Several are applied in order",
                 Flags::kRequired);
     result_.Define(flags, true);
+    result_.DefineMerge(flags);
     DefineImportFlags(flags, reading_);
   }
 

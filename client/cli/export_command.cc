@@ -20,8 +20,8 @@ class ExportCommand : public Command {
     flags.Text("FOLDER", "", wanted_.folder, "A project, or a folder in one", Flags::kRequired);
     flags.Text("-o,--output", "FILE", output_, "A .glb, .gltf, .fbx, .rbxm or .rbxmx file", Flags::kRequired);
     flags.Text("--label", "LABEL", wanted_.label, "Only the versions that have this label, in place of the newest");
-    flags.Text("--for", "ENGINE", wanted_.engine,
-               "godot, unity or unreal: follow its conventions, and write events and settings to a .json file");
+    flags.Text("--for", "godot|unity|unreal", wanted_.engine,
+               "Follow that engine's conventions, and write events and settings to a .json file");
   }
 
   absl::Status Run(Console& console) override {

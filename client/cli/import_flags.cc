@@ -28,7 +28,8 @@ struct Help {
 const std::map<int, Help>& HelpByField() {
   static const std::map<int, Help> kHelp = {
       {Options::kUnitFieldNumber, {"METRES", "The metres in one unit of a BVH file (default 0.01)"}},
-      {Options::kRangeFieldNumber, {"RANGE", "exported (default), animated, or FIRST:LAST in the file's frames"}},
+      {Options::kRangeFieldNumber,
+       {"RANGE", "exported (default), animated, or FIRST:LAST in the file's frames; LAST may be end"}},
       {Options::kRigFieldNumber, {"RIG", "The Roblox rig: r6, r15 or a SOURCE (default: the file's, or detected)"}},
       {Options::kSkeletonFieldNumber,
        {"SOURCE", "Bind to this skeleton by joint name; a clip stands for its skeleton"}},

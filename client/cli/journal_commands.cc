@@ -18,14 +18,14 @@ void PrintChanges(Console& console, const v1::ChangePage& page, bool headings) {
   for (const v1::Change& change : page.changes()) {
     const std::string action = EnumWord(change.action());
     changes.push_back({{"cursor", change.cursor()},
-                       {"time", TimeText(change.time())},
+                       {"create_time", TimeText(change.create_time())},
                        {"user", change.user()},
                        {"action", action},
                        {"name", change.name()},
                        {"id", change.id()},
                        {"detail", change.detail()}});
-    table.Add({FormatMoment(FromMessage(change.time())), change.user(), absl::StrReplaceAll(action, {{"_", " "}}),
-               change.name(), change.id(), Shortened(change.detail(), 200)});
+    table.Add({FormatMoment(FromMessage(change.create_time())), change.user(),
+               absl::StrReplaceAll(action, {{"_", " "}}), change.name(), change.id(), Shortened(change.detail(), 200)});
   }
   if (console.json()) return PrintJson(console, {{"changes", changes}, {"cursor", page.cursor()}});
   if (!page.changes().empty()) console.PrintRaw(table.Render());
@@ -61,7 +61,8 @@ class JournalCommand : public Command {
     }
     v1::ChangePage all;
     for (bool more = true; more; filter_.set_cursor(all.cursor())) {
-      KEYREEL_ASSIGN_OR_RETURN(const v1::ChangePage page, audit_ ? client.AuditLog(filter_) : client.Changes(filter_));
+      KEYREEL_ASSIGN_OR_RETURN(const v1::ChangePage page,
+                               audit_ ? client.ListAuditLog(filter_) : client.ListChanges(filter_));
       all.MergeFrom(page);
       more = page.more();
     }

@@ -36,7 +36,7 @@ class LsCommand : public Command {
     options.developers = developers_;
     KEYREEL_ASSIGN_OR_RETURN(options.type, ParseType(type_));
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const Page page, client.List(folder_, options));
+    KEYREEL_ASSIGN_OR_RETURN(const Page<v1::VersionInfo> page, client.ListAssets(folder_, options));
     Table table({"NAME", "TYPE", "ID", "LENGTH", "CHANGED", "AUTHOR"});
     for (const v1::VersionInfo& info : page.items) {
       table.Add({info.name(), EnumWord(info.type()), info.id(), LengthCell(info),
@@ -67,8 +67,8 @@ class LogCommand : public Command {
 
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const Page page, client.History(id_, paging_.options()));
-    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Label> labels, client.Labels(id_));
+    KEYREEL_ASSIGN_OR_RETURN(const Page<v1::VersionInfo> page, client.ListVersions(id_, paging_.options()));
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Label> labels, client.ListLabels(id_));
     std::map<uint32_t, std::vector<std::string>> labels_on;
     for (const v1::Label& label : labels) labels_on[label.version()].push_back(label.name());
     Table table({"ID", "TIME", "AUTHOR", "LENGTH", "LABELS", "MESSAGE"});
@@ -99,10 +99,10 @@ class DepsCommand : public Command {
 
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Link> uses, client.Uses(id_));
-    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Link> users, client.Dependents(id_));
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Pin> uses, client.ListUses(id_));
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Pin> users, client.ListDependents(id_));
     if (console.json()) {
-      PrintJson(console, {{"uses", LinksToJson(uses)}, {"used_by", LinksToJson(users)}});
+      PrintJson(console, {{"uses", PinsToJson(uses)}, {"dependents", PinsToJson(users)}});
     } else {
       console.PrintRaw((uses.empty() ? "It uses nothing.\n" : Render("USES", uses)) + "\n" +
                        (users.empty() ? "Nothing uses it.\n" : Render("USED BY", users)));
@@ -111,58 +111,30 @@ class DepsCommand : public Command {
   }
 
  private:
-  static bool IsBehind(const v1::Link& link) {
-    return ParseId(link.pinned()).value_or(AssetId()).version < link.newest_version();
+  static bool IsBehind(const v1::Pin& pin) {
+    return ParseId(pin.pinned()).value_or(AssetId()).version < pin.newest_version();
   }
 
-  static Json LinksToJson(const std::vector<v1::Link>& links) {
+  static Json PinsToJson(const std::vector<v1::Pin>& pins) {
     Json json = Json::array();
-    for (const v1::Link& link : links) {
-      json.push_back(ToJson(link.info()));
+    for (const v1::Pin& pin : pins) {
+      json.push_back(ToJson(pin.info()));
       json.back().update(
-          {{"pinned", link.pinned()}, {"newest_version", link.newest_version()}, {"behind", IsBehind(link)}});
+          {{"pinned", pin.pinned()}, {"newest_version", pin.newest_version()}, {"behind", IsBehind(pin)}});
     }
     return json;
   }
 
-  static std::string Render(const std::string& heading, const std::vector<v1::Link>& links) {
+  static std::string Render(const std::string& heading, const std::vector<v1::Pin>& pins) {
     Table table({heading, "TYPE", "PINS", "NEWEST"});
-    for (const v1::Link& link : links) {
-      table.Add({link.info().name(), EnumWord(link.info().type()), link.pinned(),
-                 IsBehind(link) ? absl::StrCat("@", link.newest_version()) : "yes"});
+    for (const v1::Pin& pin : pins) {
+      table.Add({pin.info().name(), EnumWord(pin.info().type()), pin.pinned(),
+                 IsBehind(pin) ? absl::StrCat("@", pin.newest_version()) : "yes"});
     }
     return table.Render();
   }
 
   std::string id_;
-};
-
-class MvCommand : public Command {
- public:
-  void Define(Flags& flags) override {
-    flags.About("mv", "Rename an asset or a folder; IDs and history stay",
-                {"keyreel mv hero/walk hero/stroll", "keyreel mv hero/walk hero/moves/", "keyreel mv hero knight"});
-    flags.Text("ID", "", id_, "An asset's ID, or a name with everything under it", Flags::kRequired);
-    flags.Text("NAME", "", name_, "The new name; with a final slash, a folder to move into", Flags::kRequired);
-  }
-
-  absl::Status Run(Console& console) override {
-    KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const Renamed renamed, client.Rename(id_, name_));
-    if (console.json()) {
-      PrintJson(console, {{"count", renamed.count}, {"assets", ListToJson(renamed.assets)}});
-      return absl::OkStatus();
-    }
-    Table table({"NAME", "ID"});
-    for (const v1::VersionInfo& info : renamed.assets) table.Add({info.name(), info.id()});
-    console.PrintRaw(table.Render());
-    if (renamed.count > renamed.assets.size()) console.Note(absl::StrCat("Renamed ", renamed.count, " in all."));
-    return absl::OkStatus();
-  }
-
- private:
-  std::string id_;
-  std::string name_;
 };
 
 class RevertCommand : public Command {
@@ -197,7 +169,6 @@ class RevertCommand : public Command {
 std::unique_ptr<Command> NewLsCommand() { return std::make_unique<LsCommand>(); }
 std::unique_ptr<Command> NewLogCommand() { return std::make_unique<LogCommand>(); }
 std::unique_ptr<Command> NewDepsCommand() { return std::make_unique<DepsCommand>(); }
-std::unique_ptr<Command> NewMvCommand() { return std::make_unique<MvCommand>(); }
 std::unique_ptr<Command> NewRevertCommand() { return std::make_unique<RevertCommand>(); }
 
 }  // namespace keyreel

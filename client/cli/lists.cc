@@ -44,15 +44,17 @@ std::string FirstLine(const std::string& text) {
   return Shortened(text, std::min<size_t>(text.find_first_of("\r\n"), 200));
 }
 
-absl::StatusOr<v1::AssetType> ParseType(const std::string& word) {
-  if (word.empty()) return v1::ASSET_TYPE_UNSPECIFIED;
+std::string TypeWord(v1::AssetType type) { return absl::StrReplaceAll(EnumWord(type), {{"_", "-"}}); }
+
+absl::StatusOr<v1::AssetType> ParseType(const std::string& word, v1::AssetType first) {
+  if (word.empty() && first == v1::ASSET_TYPE_UNSPECIFIED) return first;
   std::string known;
-  for (int number = 1; number <= v1::AssetType_MAX; ++number) {
+  for (int number = std::max<int>(first, 1); number <= v1::AssetType_MAX; ++number) {
     const auto type = static_cast<v1::AssetType>(number);
-    if (absl::EqualsIgnoreCase(absl::StrReplaceAll(word, {{"-", "_"}}), EnumWord(type))) return type;
-    absl::StrAppend(&known, known.empty() ? "" : ", ", EnumWord(type));
+    if (absl::EqualsIgnoreCase(absl::StrReplaceAll(word, {{"_", "-"}}), TypeWord(type))) return type;
+    absl::StrAppend(&known, known.empty() ? "" : ", ", TypeWord(type));
   }
-  return UsageError(absl::StrCat("--type: ", Quoted(word), " is not one of ", known, "."));
+  return UsageError(absl::StrCat(Quoted(word), " is not a type. Give one of ", known, "."));
 }
 
 void DefineSeconds(Flags& flags, const std::string& name, std::optional<double>& seconds, const std::string& help) {

@@ -33,8 +33,11 @@ Json ListToJson(const std::vector<v1::VersionInfo>& infos);
 std::string LengthCell(const v1::VersionInfo& info);
 std::string FirstLine(const std::string& text);
 
-// The value of --type. Empty is any type.
-absl::StatusOr<v1::AssetType> ParseType(const std::string& word);
+// As it is typed, such as blend-space-1d.
+std::string TypeWord(v1::AssetType type);
+
+// A type from `first` on. Without `first`, an empty word is any type.
+absl::StatusOr<v1::AssetType> ParseType(const std::string& word, v1::AssetType first = v1::ASSET_TYPE_UNSPECIFIED);
 
 // A flag whose value is a number of seconds from 0, such as 1.5 or 1.5s.
 void DefineSeconds(Flags& flags, const std::string& name, std::optional<double>& seconds, const std::string& help);

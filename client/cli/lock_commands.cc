@@ -17,28 +17,28 @@ Json LockToJson(const v1::Lock& lock) {
           {"name", lock.name()},
           {"owner", lock.owner()},
           {"message", lock.message()},
-          {"time", TimeText(lock.create_time())},
-          {"expires", TimeText(lock.expire_time())}};
+          {"create_time", TimeText(lock.create_time())},
+          {"expire_time", TimeText(lock.expire_time())}};
 }
 
 class LockCommand : public Command {
  public:
   void Define(Flags& flags) override {
     flags.About("lock", "Keep others from changing an asset, or renew your lock",
-                {"keyreel lock hero/walk@3", "keyreel lock hero/walk --lease 8h -m \"Polishing the feet\""});
+                {"keyreel lock hero/walk@3", "keyreel lock hero/walk --ttl 8h -m \"Polishing the feet\""});
     flags.Text("ID", "", id_, "The asset. Name the version that you have, and a newer one is a conflict",
                Flags::kRequired);
-    flags.Text("--lease", "TIME", lease_, "How long it lasts from now (default 1d, at most 30d)");
+    flags.Text("--ttl", "TIME", ttl_, "How long it lasts from now (default 1d, at most 30d)");
     flags.Text("-m,--message", "TEXT", message_, "Why, for whoever meets the lock");
   }
 
   absl::Status Run(Console& console) override {
     LockOptions options{.message = ToUtf8(message_)};
-    if (!lease_.empty()) {
-      KEYREEL_ASSIGN_OR_RETURN(options.lease, ParseSpan("--lease", lease_, absl::Hours(24 * 30)));
+    if (!ttl_.empty()) {
+      KEYREEL_ASSIGN_OR_RETURN(options.ttl, ParseSpan("--ttl", ttl_, absl::Hours(24 * 30)));
     }
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const v1::Lock lock, client.Lock(id_, options));
+    KEYREEL_ASSIGN_OR_RETURN(const v1::Lock lock, client.AcquireLock(id_, options));
     if (console.json()) {
       PrintJson(console, {{"locks", Json::array({LockToJson(lock)})}});
     } else {
@@ -50,7 +50,7 @@ class LockCommand : public Command {
 
  private:
   std::string id_;
-  std::string lease_;
+  std::string ttl_;
   std::string message_;
 };
 
@@ -64,7 +64,8 @@ class UnlockCommand : public Command {
 
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const std::optional<v1::Lock> lock, force_ ? client.BreakLock(id_) : client.Unlock(id_));
+    KEYREEL_ASSIGN_OR_RETURN(const std::optional<v1::Lock> lock,
+                             force_ ? client.BreakLock(id_) : client.ReleaseLock(id_));
     if (console.json()) {
       PrintJson(console, {{"locks", lock ? Json::array({LockToJson(*lock)}) : Json::array()}});
     } else {
@@ -89,7 +90,7 @@ class LocksCommand : public Command {
 
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const PageOf<v1::Lock> page, client.Locks(folder_, paging_.options()));
+    KEYREEL_ASSIGN_OR_RETURN(const Page<v1::Lock> page, client.ListLocks(folder_, paging_.options()));
     Table table({"NAME", "OWNER", "SINCE", "UNTIL", "MESSAGE"});
     Json json = Json::array();
     for (const v1::Lock& lock : page.items) {

@@ -4,7 +4,7 @@
 
 #include <grpc/support/log.h>
 
-#include "client/cli/command.h"
+#include "client/cli/command_line.h"
 #include "core/model/text.h"
 #include "core/platform/process.h"
 
@@ -14,23 +14,32 @@ int main(int argc, char** argv) {
   if (EnvironmentVariable("GRPC_VERBOSITY").empty()) gpr_set_log_function([](gpr_log_func_args* /*line*/) {});
   SurviveFileSizeLimit();
   try {
-    std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make :
-         {NewUploadCommand,   NewGetCommand,        NewReimportCommand, NewRegisterCommand, NewLiveCommand,
-          NewWatchCommand,    NewOpenCommand,       NewLsCommand,       NewLogCommand,      NewDiffCommand,
-          NewBlameCommand,    NewForkCommand,       NewMergeCommand,    NewDepsCommand,     NewMvCommand,
-          NewRevertCommand,   NewSearchCommand,     NewTagCommand,      NewLockCommand,     NewUnlockCommand,
-          NewLocksCommand,    NewLabelCommand,      NewLabelsCommand,   NewCommentCommand,  NewCommentsCommand,
-          NewInspectCommand,  NewSampleCommand,     NewPlayCommand,     NewSetCommand,      NewEditCommand,
-          NewCreateCommand,   NewUpdateCommand,     NewBakeCommand,     NewRetargetCommand, NewConvertCommand,
-          NewCompressCommand, NewRecompressCommand, NewProjectCommand,  NewFolderCommand,   NewCutCommand,
-          NewSkeletonCommand, NewExportCommand,     NewSyncCommand,     NewRobloxCommand,   NewChangesCommand,
-          NewAuditCommand,    NewLoginCommand,      NewLogoutCommand,   NewWhoamiCommand,   NewUserCommand,
-          NewRoleCommand,     NewTokenCommand,      NewRmCommand,       NewTrashCommand,    NewRestoreCommand,
-          NewPurgeCommand,    NewGcCommand,         NewArchiveCommand,  NewUnarchiveCommand}) {
-      commands.push_back(make());
-    }
-    return RunCommandLine(commands, argc, argv);
+    const std::vector<CommandGroup> groups = {
+        {"Files in and out",
+         {NewUploadCommand, NewGetCommand, NewReimportCommand, NewConvertCommand, NewFolderCommand, NewCutCommand}},
+        {"Previews", {NewRegisterCommand, NewLiveCommand, NewWatchCommand, NewOpenCommand}},
+        {"Finding",
+         {NewLsCommand, NewSearchCommand, NewTagCommand, NewDepsCommand, NewInspectCommand, NewSampleCommand,
+          NewPlayCommand}},
+        {"Editing",
+         {NewSetCommand, NewEditCommand, NewRetargetCommand, NewCreateCommand, NewUpdateCommand, NewBakeCommand,
+          NewSkeletonCommand}},
+        {"History",
+         {NewLogCommand, NewDiffCommand, NewBlameCommand, NewRevertCommand, NewForkCommand, NewMergeCommand}},
+        {"Review",
+         {NewLockCommand, NewUnlockCommand, NewLocksCommand, NewLabelCommand, NewLabelsCommand, NewCommentCommand,
+          NewCommentsCommand, NewChangesCommand}},
+        {"Shipping",
+         {NewExportCommand, NewSyncCommand, NewCompressCommand, NewRecompressCommand, NewProjectCommand,
+          NewRobloxCommand}},
+        {"Users",
+         {NewLoginCommand, NewLogoutCommand, NewWhoamiCommand, NewUserCommand, NewRoleCommand, NewTokenCommand,
+          NewAuditCommand}},
+        {"Upkeep",
+         {NewMvCommand, NewRmCommand, NewTrashCommand, NewRestoreCommand, NewPurgeCommand, NewGcCommand,
+          NewArchiveCommand, NewUnarchiveCommand}},
+    };
+    return RunCommandLine(groups, argc, argv);
   } catch (const std::bad_alloc&) {
     std::cerr << "error: there is not enough memory. Close other programs, or split the file.\n";
   } catch (const std::exception& error) {

@@ -60,7 +60,7 @@ class Log {
 
   void Print(Console& console, const Player& player) const {
     if (console.json()) {
-      return PrintJson(console, {{"seconds", seconds_},
+      return PrintJson(console, {{"duration", seconds_},
                                  {"finished", player.finished()},
                                  {"loops", loops_},
                                  {"events", events_},
@@ -97,9 +97,9 @@ class PlayCommand : public Command {
  public:
   void Define(Flags& flags) override {
     flags.About("play", "Step through an asset, and print its events and root motion",
-                {"keyreel play hero/walk --seconds 5 --loop", "keyreel play hero/attack --speed -1 --json",
-                 "keyreel play hero/graph --seconds 3 --param state=1@0.5"});
-    DefineNumber(flags, "--seconds", "SECONDS", "How long to play, unless it ends first (default once through)", 0,
+                {"keyreel play hero/walk --duration 5 --loop", "keyreel play hero/attack --speed -1 --json",
+                 "keyreel play hero/graph --duration 3 --param state=1@0.5"});
+    DefineNumber(flags, "--duration", "SECONDS", "How long to play, unless it ends first (default once through)", 0,
                  seconds_);
     DefineNumber(flags, "--step", "SECONDS", "The length of a step (default 1/60)", 1e-6, step_);
     DefineNumber(flags, "--speed", "NUMBER", "Multiplies its rate scale; a negative one plays backwards", -kMaxRate,
@@ -125,7 +125,8 @@ class PlayCommand : public Command {
     const double seconds = seconds_.value_or(player.endless() || rate == 0 ? kDefaultSeconds : player.length() / rate);
     const double step = step_.value_or(1.0 / 60);
     if (seconds / step > kMostSteps) {
-      return UsageError(absl::StrCat("that is over ", kMostSteps, " steps. Give a longer --step, or fewer --seconds."));
+      return UsageError(
+          absl::StrCat("that is over ", kMostSteps, " steps. Give a longer --step, or a shorter --duration."));
     }
     Log log(player);
     double time = 0;
@@ -134,7 +135,7 @@ class PlayCommand : public Command {
       const double until = next_ < changes_.size() ? std::min(whole, changes_[next_].seconds) : whole;
       log.NoteStep(player, player.Advance(until - time), time, until);
       if (log.lost())
-        return Invalid(playing_.source, " fires too many events to list. Give a shorter --step or --seconds.");
+        return Invalid(playing_.source, " fires too many events to list. Give a shorter --step or --duration.");
       done += until == whole ? 1 : 0;
       KEYREEL_RETURN_IF_ERROR(ChangeParameters(time = until, player));
     }

@@ -110,7 +110,8 @@ class RecompressCommand : public Command {
     Clip any;
     ApplyPresets(any);
     KEYREEL_RETURN_IF_ERROR(PlanCook(any, project_.settings(), platform_).status());
-    KEYREEL_ASSIGN_OR_RETURN(const Page clips, client.List(folder, {.type = v1::ASSET_TYPE_CLIP}));
+    KEYREEL_ASSIGN_OR_RETURN(const Page<v1::VersionInfo> clips,
+                             client.ListAssets(folder, {.type = v1::ASSET_TYPE_CLIP}));
     if (clips.items.empty())
       return absl::NotFoundError(absl::StrCat(Quoted(folder), " has no clips. keyreel ls lists what there is."));
     std::vector<Recompressed> results;

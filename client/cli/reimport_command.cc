@@ -2,7 +2,6 @@
 #include "client/cli/uploader.h"
 #include "client/workflow/import_plan.h"
 #include "client/workflow/source_paths.h"
-#include "client/workflow/storing.h"
 #include "core/formats/reimport.h"
 #include "core/model/id.h"
 #include "core/platform/status.h"
@@ -45,19 +44,10 @@ class ReimportCommand : public Command {
     const std::string asset = VersionId(version.number, 0);
     KEYREEL_ASSIGN_OR_RETURN(const Asset newest, client.Get(asset, {.mesh = false, .call = console.WithProgress(id_)}));
     const v1::ImportOptions options = ChangeImportOptions(info.provenance().import_options(), changes_);
-    KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadReimport(console, newest, file, options));
+    KEYREEL_ASSIGN_OR_RETURN(PlannedUpload planned,
+                             PlanReimport(console, newest, file, options, upload_.keep_source, upload_.AddTo({})));
     Uploader uploader(console, upload_.message, upload_.dry_run);
-    Plan plan = PlanImport(source, options, asset, upload_.keep_source || info.provenance().source_kept(),
-                           upload_.AddTo({.base = newest.info.id(), .reimport = true}));
-    const bool deletes = options.delete_existing_custom_attribute_curves() ||
-                         options.delete_existing_non_curve_custom_attributes() ||
-                         options.delete_existing_morph_target_curves();
-    // There is nothing to merge, and an edit that changed the joints could not be merged.
-    if (plan.front().ok() && IsEditOf(newest.info, plan.front()->options.provenance) && !upload_.keep_source &&
-        !deletes && upload_.ours.empty() && source.document.side_files.empty()) {
-      plan.front() = Settled(newest.info);
-    }
-    KEYREEL_RETURN_IF_ERROR(uploader.Finish(uploader.Store(file, std::move(plan))));
+    KEYREEL_RETURN_IF_ERROR(uploader.Finish(uploader.Store(file, {std::move(planned)})));
     if (uploader.receipts().front().outcome() == v1::OUTCOME_UNCHANGED &&
         (!file_.empty() || changes_.ByteSizeLong() > 0)) {
       console.Note("No version was made, so the next reimport will use the same path and options as before.");

@@ -4,6 +4,8 @@
 
 #include "client/cli/json.h"
 #include "client/cli/uploader.h"
+#include "client/workflow/pins.h"
+#include "core/formats/import_options.h"
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/model/id.h"
@@ -33,7 +35,22 @@ absl::Status WriteFile(Console& console, const std::string& file, const LoadedBu
   return absl::OkStatus();
 }
 
-absl::Status ChangeEach(Console& console, const ResultFlags& flags, FolderListing folder, FolderChange change) {
+void ChangeInStage(Uploader& uploader, const ResultFlags& flags, const FolderListing& folder,
+                   const std::vector<v1::VersionInfo>& assets, const FolderChange& change) {
+  std::vector<std::string> names;
+  names.reserve(assets.size());
+  for (const v1::VersionInfo& asset : assets) names.push_back(asset.name());
+  uploader.StoreAll(names, flags.jobs, [&](size_t index, Session& session) {
+    return Plan{PlanFolderChange(session, folder, assets[index], change)};
+  });
+}
+
+absl::Status ChangeEach(Console& console, const ResultFlags& flags, FolderListing folder, FolderChange change,
+                        const FolderRules& rules) {
+  KEYREEL_RETURN_IF_ERROR(rules.mistake);
+  if (const absl::Status valid = ValidateImportOptions(change.reading); !valid.ok()) return UsageError(valid.message());
+  if (flags.merge || !flags.ours.empty() || !flags.theirs.empty())
+    return UsageError(folder.name + " is a folder, whose newest versions are changed, so there is nothing to merge.");
   if (!flags.output.empty())
     return UsageError(folder.name + " is a folder, so it takes no -o. --name FOLDER stores the results elsewhere.");
   if (!folder.label.empty())
@@ -45,18 +62,20 @@ absl::Status ChangeEach(Console& console, const ResultFlags& flags, FolderListin
   }
   change.message = flags.message;
   DropResults(change, folder);
+  std::vector<std::vector<v1::VersionInfo>> stages;
+  if (rules.composed && change.destination.empty()) {
+    KEYREEL_ASSIGN_OR_RETURN(stages, StagesOfUpdate(console, folder.assets));
+  }
   std::erase_if(folder.assets, [&](const v1::VersionInfo& it) { return it.type() != v1::ASSET_TYPE_CLIP; });
-  if (folder.assets.empty()) {
+  if (!folder.assets.empty()) stages.insert(stages.begin(), folder.assets);
+  if (stages.empty()) {
     return absl::NotFoundError(absl::StrCat(Quoted(folder.name), " has no clips. keyreel ls lists what there is."));
   }
-  std::vector<std::string> names;
-  names.reserve(folder.assets.size());
-  for (const v1::VersionInfo& asset : folder.assets) names.push_back(asset.name());
   Uploader uploader(console, "", flags.dry_run);
-  uploader.run().Expect(names.size());
-  uploader.StoreAll(names, flags.jobs, [&](size_t index, Session& session) {
-    return Plan{PlanFolderChange(session, folder, folder.assets[index], change)};
-  });
+  for (const auto& stage : stages) uploader.run().Expect(stage.size());
+  for (const auto& stage : stages) {
+    if (!uploader.run().stopped()) ChangeInStage(uploader, flags, folder, stage, change);
+  }
   return uploader.Finish();
 }
 
@@ -72,7 +91,16 @@ void ResultFlags::Define(Flags& flags, bool folders) {
   if (folders) DefineJobs(flags, jobs);
 }
 
+void ResultFlags::DefineMerge(Flags& flags) {
+  flags.Switch("--merge", merge, "If SOURCE is an old version, combine the change with those made since");
+  DefineChoiceFlags(flags, "this change", ours, theirs);
+}
+
 absl::Status ResultFlags::Check(const std::string& source) const {
+  if (!merge && !(ours.empty() && theirs.empty()))
+    return UsageError("--ours and --theirs settle the conflicts of a merge. Give --merge too.");
+  if (merge && !(output.empty() && name.empty()))
+    return UsageError("--merge makes the next version of SOURCE, so it takes no -o or --name.");
   if (!output.empty()) {
     if (!name.empty() || !message.empty() || dry_run) {
       return UsageError("-o writes a file and stores nothing, so it takes no --name, --message or --dry-run.");
@@ -91,17 +119,21 @@ absl::Status SaveResult(Console& console, const ResultFlags& flags, const Loaded
     KEYREEL_RETURN_IF_ERROR(CompleteResult(source.label.empty() ? flags.output : source.label, result.bundle));
     return WriteFile(console, flags.output, source, std::move(result.bundle));
   }
+  KEYREEL_ASSIGN_OR_RETURN(PlannedUpload upload,
+                           PlanChange(console, source, std::move(result), flags.name, flags.message));
+  upload.options.merge = flags.merge;
+  upload.options.ours = flags.ours;
+  upload.options.theirs = flags.theirs;
   Uploader uploader(console, "", flags.dry_run);
-  return uploader.Finish(
-      uploader.Store(source.label, {PlanChange(console, source, std::move(result), flags.name, flags.message)}));
+  return uploader.Finish(uploader.Store(source.label, {std::move(upload)}));
 }
 
 absl::Status ChangeSource(Console& console, const ResultFlags& flags, const std::string& source,
-                          const FolderChange& change) {
+                          const FolderChange& change, const FolderRules& rules) {
   // A folder's destination may be just a project, which an asset's may not.
   if (!flags.output.empty()) KEYREEL_RETURN_IF_ERROR(flags.Check(source));
   KEYREEL_ASSIGN_OR_RETURN(std::optional<FolderListing> folder, ListIfFolder(console, source));
-  if (folder) return ChangeEach(console, flags, *std::move(folder), change);
+  if (folder) return ChangeEach(console, flags, *std::move(folder), change, rules);
   KEYREEL_RETURN_IF_ERROR(flags.Check(source));
   KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle loaded, LoadBundle(console, source, change.reading));
   KEYREEL_ASSIGN_OR_RETURN(Changed changed, change.change(console, loaded));

@@ -23,13 +23,13 @@ namespace {
 Json LabelToJson(const v1::Label& label) {
   return {{"name", label.name()},       {"id", label.id()},
           {"version", label.version()}, {"previous_version", label.previous_version()},
-          {"user", label.user()},       {"time", TimeText(label.time())}};
+          {"user", label.user()},       {"create_time", TimeText(label.create_time())}};
 }
 
 Json CommentToJson(const v1::Comment& comment) {
   return {{"number", comment.number()}, {"id", comment.id()},
-          {"author", comment.author()}, {"time", TimeText(comment.create_time())},
-          {"text", comment.text()},     {"seconds", comment.has_seconds() ? Json(comment.seconds()) : Json(nullptr)},
+          {"author", comment.author()}, {"create_time", TimeText(comment.create_time())},
+          {"text", comment.text()},     {"time", comment.has_time() ? Json(comment.time()) : Json(nullptr)},
           {"joint", comment.joint()}};
 }
 
@@ -144,18 +144,18 @@ class LabelsCommand : public Command {
       return UsageError("only the history comes in pages. Add --history, or leave out --limit and --page-token.");
     }
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    PageOf<v1::Label> page;
+    Page<v1::Label> page;
     if (moves) {
-      KEYREEL_ASSIGN_OR_RETURN(page, client.LabelHistory(id_, ToUtf8(label_), paging_.options()));
+      KEYREEL_ASSIGN_OR_RETURN(page, client.ListLabelMoves(id_, ToUtf8(label_), paging_.options()));
     } else {
-      KEYREEL_ASSIGN_OR_RETURN(page.items, client.Labels(id_));
+      KEYREEL_ASSIGN_OR_RETURN(page.items, client.ListLabels(id_));
     }
     Table table({"LABEL", "ON", "BEFORE", "MOVED", "BY"});
     Json json = Json::array();
     for (const v1::Label& label : page.items) {
       table.Add({label.name(), label.version() == 0 ? "removed" : label.id(),
                  label.previous_version() == 0 ? "" : absl::StrCat("@", label.previous_version()),
-                 FormatMoment(FromMessage(label.time())), label.user()});
+                 FormatMoment(FromMessage(label.create_time())), label.user()});
       json.push_back(LabelToJson(label));
     }
     PrintPage(console, "labels", json, page.next_page_token, table);
@@ -178,7 +178,7 @@ class CommentCommand : public Command {
                  "keyreel comment hero/walk \"This slides\" --time 0.4 --joint LeftFoot"});
     flags.Text("ID", "", id_, "The version; without one, the newest", Flags::kRequired);
     flags.Text("TEXT", "", text_, "What to say", Flags::kRequired);
-    DefineSeconds(flags, "--time", options_.seconds, "The moment of the clip that it is about");
+    DefineSeconds(flags, "--time", options_.time, "The moment of the clip that it is about");
     flags.Text("--joint", "NAME", options_.joint, "The joint that it is about");
   }
 
@@ -211,12 +211,12 @@ class CommentsCommand : public Command {
 
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const PageOf<v1::Comment> page, client.Comments(id_, paging_.options()));
+    KEYREEL_ASSIGN_OR_RETURN(const Page<v1::Comment> page, client.ListComments(id_, paging_.options()));
     Table table({"ID", "WRITTEN", "AUTHOR", "AT", "JOINT", "TEXT"});
     Json json = Json::array();
     for (const v1::Comment& comment : page.items) {
       std::vector<std::string> cells = {comment.id(), FormatMoment(FromMessage(comment.create_time())),
-                                        comment.author(), comment.has_seconds() ? FormatSeconds(comment.seconds()) : "",
+                                        comment.author(), comment.has_time() ? FormatSeconds(comment.time()) : "",
                                         comment.joint()};
       for (const absl::string_view line : absl::StrSplit(comment.text(), '\n')) {
         cells.emplace_back(absl::StripSuffix(line, "\r"));

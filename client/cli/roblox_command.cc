@@ -50,7 +50,7 @@ std::string AssetUri(int64_t asset) { return asset == 0 ? "" : absl::StrCat("rbx
 
 Json RecordToJson(const v1::ExternalId& record) {
   return {{"name", record.name()},   {"id", record.id()},     {"system", record.system()},
-          {"value", record.value()}, {"user", record.user()}, {"time", TimeText(record.time())}};
+          {"value", record.value()}, {"user", record.user()}, {"create_time", TimeText(record.create_time())}};
 }
 
 class RobloxCommand : public Command {
@@ -59,8 +59,8 @@ class RobloxCommand : public Command {
     flags.About("roblox", "Publish clips to Roblox, and keep the IDs that it gives them",
                 {"keyreel roblox publish hero/moves --label approved --group 7654321 -o src/Animations.luau",
                  "keyreel roblox record hero/moves/walk@3 1234567890 --group 7654321", "keyreel roblox ids hero"});
-    flags.Text("ACTION", "", action_, "publish FOLDER, ids FOLDER, record ID ROBLOX_ID, or forget ID",
-               Flags::kRequired);
+    flags.Text("ACTION", "publish|ids|record|forget", action_,
+               "publish FOLDER, ids FOLDER, record ID ROBLOX_ID, or forget ID", Flags::kRequired);
     flags.Text("SUBJECT", "", subject_, "The folder, or the version", Flags::kRequired);
     flags.Text("ROBLOX_ID", "", roblox_id_, "The ID of an animation that was published by hand");
     flags.Text("--user", "NUMBER", user_, "The Roblox user who owns the animations");
@@ -90,7 +90,7 @@ class RobloxCommand : public Command {
  private:
   absl::Status List(Console& console, const std::string& system) const {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::ExternalId> records, client.ExternalIds(subject_, system));
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::ExternalId> records, client.ListExternalIds(subject_, system));
     Json json = Json::array();
     Table table({"VERSION", "OWNER", "ROBLOX ID", "RECORDED BY", "TIME"});
     for (const v1::ExternalId& record : records) {
@@ -98,7 +98,7 @@ class RobloxCommand : public Command {
       if (!absl::ConsumePrefix(&owner, "roblox/") || absl::EndsWith(owner, "/operation")) continue;
       json.push_back(RecordToJson(record));
       table.Add({record.name() + record.id().substr(record.id().rfind('@')), std::string(owner), record.value(),
-                 record.user(), FormatMoment(FromMessage(record.time()))});
+                 record.user(), FormatMoment(FromMessage(record.create_time()))});
     }
     PrintPage(console, "ids", json, "", table);
     return absl::OkStatus();

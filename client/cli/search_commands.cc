@@ -41,7 +41,7 @@ class SearchCommand : public Command {
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const v1::SearchQuery query, Query());
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
-    KEYREEL_ASSIGN_OR_RETURN(const PageOf<v1::SearchHit> page, client.Search(query, paging_.options()));
+    KEYREEL_ASSIGN_OR_RETURN(const Page<v1::SearchHit> page, client.Search(query, paging_.options()));
     Table table({"NAME", "TYPE", "ID", "LENGTH", "AUTHOR", "LABELS", "TAGS", "DESCRIPTION"});
     Json json = Json::array();
     for (const v1::SearchHit& hit : page.items) {

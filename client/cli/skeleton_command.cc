@@ -42,7 +42,7 @@ class SkeletonCommand : public Command {
     flags.About("skeleton", "Carry a project over renamed, removed and reparented joints, keeping world poses",
                 {"keyreel skeleton migrate hero/skeletons/hero --to hero_v2.fbx --rename Spine1=Chest --dry-run",
                  "keyreel skeleton migrate hero/skeletons/hero --remove LeftArmTwist --reparent Prop=RightHand"});
-    flags.Text("ACTION", "", action_, "migrate", Flags::kRequired);
+    flags.Text("ACTION", "migrate", action_, "Move the skeleton's clips to new joints", Flags::kRequired);
     flags.Text("SKELETON", "", request_.skeleton, "A stored skeleton, or an asset that is on it", Flags::kRequired);
     flags.Text("--to", "SOURCE", request_.to,
                "A file or ID that has the new skeleton. Without it, the flags make that");

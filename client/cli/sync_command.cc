@@ -20,7 +20,7 @@ class SyncCommand : public Command {
                  "keyreel sync hero/moves game/anims --locked"});
     flags.Text("FOLDER", "", options_.folder, "A project, or a folder in one", Flags::kRequired);
     flags.Text("DIR", "", directory_, "Where the files and keyreel.lock go", Flags::kRequired);
-    flags.Text("--format", "FORMAT", options_.format, "glb, gltf, fbx, bvh, rbxm, rbxmx, keyreel or krc");
+    flags.Text("--format", "glb|gltf|fbx|bvh|rbxm|rbxmx|keyreel|krc", options_.format, "What each file is");
     flags.Text("--label", "LABEL", options_.label, "Only the versions that have this label, in place of the newest");
     flags.Text("--platform", "NAME", options_.platform, "Cook each file for this platform");
     flags.Switch("--no-mesh", options_.no_mesh, "Leave the mesh out of each file");

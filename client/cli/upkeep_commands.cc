@@ -31,6 +31,27 @@ void PrintAffected(Console& console, const v1::AffectedAssets& affected, absl::s
   console.Note(absl::StrCat(deed, " ", Counted(affected.count(), "asset"), "."));
 }
 
+class MvCommand : public Command {
+ public:
+  void Define(Flags& flags) override {
+    flags.About("mv", "Rename an asset or a folder; IDs and history stay",
+                {"keyreel mv hero/walk hero/stroll", "keyreel mv hero/walk hero/moves/", "keyreel mv hero knight"});
+    flags.Text("ID", "", id_, "An asset's ID, or a name with everything under it", Flags::kRequired);
+    flags.Text("NAME", "", name_, "The new name; with a final slash, a folder to move into", Flags::kRequired);
+  }
+
+  absl::Status Run(Console& console) override {
+    KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
+    KEYREEL_ASSIGN_OR_RETURN(const v1::AffectedAssets renamed, client.Rename(id_, name_));
+    PrintAffected(console, renamed, "Renamed");
+    return absl::OkStatus();
+  }
+
+ private:
+  std::string id_;
+  std::string name_;
+};
+
 class RmCommand : public Command {
  public:
   void Define(Flags& flags) override {
@@ -65,9 +86,9 @@ class TrashCommand : public Command {
     for (const v1::TrashedAsset& asset : assets) {
       const v1::VersionInfo& info = asset.info();
       list.push_back(ToJson(info));
-      list.back().update({{"deleted", TimeText(asset.delete_time())}, {"deleted_by", asset.user()}});
+      list.back().update({{"delete_time", TimeText(asset.delete_time())}, {"deleted_by", asset.deleted_by()}});
       table.Add({info.name(), EnumWord(info.type()), AssetIdOf(info), FormatMoment(FromMessage(asset.delete_time())),
-                 asset.user()});
+                 asset.deleted_by()});
     }
     if (console.json()) {
       PrintJson(console, {{"assets", list}});
@@ -157,7 +178,7 @@ class ArchiveCommand : public Command {
   absl::Status Run(Console& console) override {
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
     KEYREEL_ASSIGN_OR_RETURN(const uint64_t bytes,
-                             client.ExportProject(project_, file_, console.WithProgress(project_)));
+                             client.ArchiveProject(project_, file_, console.WithProgress(project_)));
     if (console.json()) {
       PrintJson(console, {{"file", file_}, {"bytes", bytes}});
     } else {
@@ -177,7 +198,7 @@ class UnarchiveCommand : public Command {
     flags.About("unarchive", "Import a project and its history from an archive",
                 {"keyreel unarchive hero.kra --keep-ids", "keyreel unarchive hero.kra --project knight --map ids.csv"});
     flags.Text("FILE", "", file_, "What keyreel archive wrote", Flags::kRequired);
-    flags.Text("--project", "NAME", options_.project, "The project to import into (default the archive's)");
+    flags.Text("--project", "NAME", options_.project, "The project to put it in (default the archive's)");
     flags.Switch("--keep-ids", options_.keep_ids, "Give each asset the ID that it had");
     flags.Text("--map", "FILE", map_, "Write the old and new IDs to a .csv or .json file");
   }
@@ -191,12 +212,12 @@ class UnarchiveCommand : public Command {
     }
     KEYREEL_ASSIGN_OR_RETURN(const Client client, console.client());
     options_.call = console.WithProgress(file_);
-    KEYREEL_ASSIGN_OR_RETURN(const v1::ImportProjectResponse result, client.ImportProject(file_, options_));
+    KEYREEL_ASSIGN_OR_RETURN(const v1::UnarchiveProjectResponse result, client.UnarchiveProject(file_, options_));
     for (const std::string& warning : result.warnings()) console.Warn(warning);
     Json json = {{"assets", Json::array()}};
     Table table({"NAME", "OLD ID", "NEW ID"});
     std::string rows = "old_id,new_id,name\n";
-    for (const v1::ImportedAsset& asset : result.assets()) {
+    for (const v1::UnarchivedAsset& asset : result.assets()) {
       json["assets"].push_back({{"old_id", asset.old_id()}, {"new_id", asset.new_id()}, {"name", asset.name()}});
       table.Add({asset.name(), asset.old_id(), asset.new_id()});
       absl::StrAppend(&rows, asset.old_id(), ",", asset.new_id(), ",\"",
@@ -212,11 +233,12 @@ class UnarchiveCommand : public Command {
  private:
   std::string file_;
   std::string map_;
-  ImportProjectOptions options_;
+  UnarchiveProjectOptions options_;
 };
 
 }  // namespace
 
+std::unique_ptr<Command> NewMvCommand() { return std::make_unique<MvCommand>(); }
 std::unique_ptr<Command> NewRmCommand() { return std::make_unique<RmCommand>(); }
 std::unique_ptr<Command> NewTrashCommand() { return std::make_unique<TrashCommand>(); }
 std::unique_ptr<Command> NewRestoreCommand() { return std::make_unique<RestoreCommand>(); }

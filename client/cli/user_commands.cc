@@ -26,8 +26,8 @@ class UserCommand : public Command {
   void Define(Flags& flags) override {
     flags.About("user", "List, add, disable or promote users",
                 {"keyreel user", "keyreel user add builder --ttl 365d", "keyreel user disable builder"});
-    flags.Text("ACTION", "", action_,
-               "list (the default), add, disable, enable, or promote to or demote from server admin");
+    flags.Text("ACTION", "list|add|disable|enable|promote|demote", action_,
+               "The default is list. To promote is to make a server admin");
     flags.Text("NAME", "", name_, "The user");
     flags.Switch("--admin", admin_, "Add them as an admin of the server, as its first user must be");
     flags.Text("--ttl", "TIME", life_, kLifeHelp);
@@ -50,7 +50,7 @@ class UserCommand : public Command {
     if (action_ == "add") return Add(console, client);
     std::vector<v1::User> users(1);
     if (action_ == "list") {
-      KEYREEL_ASSIGN_OR_RETURN(users, client.Users());
+      KEYREEL_ASSIGN_OR_RETURN(users, client.ListUsers());
     } else {
       KEYREEL_ASSIGN_OR_RETURN(users[0], client.UpdateUser(update));
     }
@@ -82,7 +82,7 @@ class RoleCommand : public Command {
                 {"keyreel role builder hero reader", "keyreel role builder hero none"});
     flags.Text("USER", "", user_, "Who", Flags::kRequired);
     flags.Text("PROJECT", "", project_, "A server admin may name a new one", Flags::kRequired);
-    flags.Text("ROLE", "", role_, "reader, writer, admin or none", Flags::kRequired);
+    flags.Text("ROLE", "reader|writer|admin|none", role_, "What they may do there", Flags::kRequired);
   }
 
   absl::Status Run(Console& console) override {
@@ -109,7 +109,7 @@ class TokenCommand : public Command {
     flags.About("token", "List, create or revoke tokens",
                 {"keyreel token", "keyreel token create --user builder -m \"Nightly cooks\" --ttl 365d",
                  "keyreel token revoke 7"});
-    flags.Text("ACTION", "", action_, "list (the default), create or revoke");
+    flags.Text("ACTION", "list|create|revoke", action_, "The default is list");
     flags.Text("ID", "", id_, "The token to revoke");
     flags.Text("--user", "NAME", user_, "Whose, for an admin of the server (default your own)");
     flags.Text("-m,--message", "TEXT", description_, "What a new one is for");
@@ -128,7 +128,7 @@ class TokenCommand : public Command {
     if (action_ == "create") return Create(console, client);
     std::vector<v1::Token> tokens(1);
     if (action_ == "list") {
-      KEYREEL_ASSIGN_OR_RETURN(tokens, client.Tokens(user_));
+      KEYREEL_ASSIGN_OR_RETURN(tokens, client.ListTokens(user_));
     } else {
       KEYREEL_ASSIGN_OR_RETURN(tokens[0], client.RevokeToken(id));
     }

@@ -32,7 +32,8 @@ qt6_add_resources(keyreel_editor descriptors PREFIX / BASE "${CMAKE_CURRENT_BINA
 
 keyreel_program(keyreel-editor
   SOURCES arguments.cc main.cc pictures.cc
-  PRIVATE keyreel_editor CLI11::CLI11 gRPC::gpr)
+  PRIVATE keyreel_editor keyreel_usage CLI11::CLI11 gRPC::gpr)
+keyreel_install_help(keyreel-editor editor)
 install(TARGETS keyreel-editor COMPONENT editor)
 install(FILES keyreel-editor.desktop DESTINATION "${CMAKE_INSTALL_DATADIR}/applications" COMPONENT editor)
 install(FILES "${KEYREEL_ICONS}/../../doc/bootstrap-icons/copyright" RENAME bootstrap-icons-copyright OPTIONAL

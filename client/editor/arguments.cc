@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "core/model/text.h"
+#include "core/usage/help_commands.h"
 
 namespace keyreel::editor {
 namespace {
@@ -30,7 +31,6 @@ QSize ParseSize(const std::string& text) {
 
 std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments) {
   CLI::App app("Browse, play, edit and publish animation.", "keyreel-editor");
-  app.set_version_flag("--version", "keyreel-editor " KEYREEL_VERSION);
   CLI::Option* source = app.add_option("SOURCE", arguments.source, "A file or an ID to open")->type_name("");
   app.add_option("--server", arguments.server, "In place of the one that was chosen last")->type_name("HOST:PORT");
   app.add_option_function<std::string>(
@@ -57,6 +57,7 @@ std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments) {
   app.add_option("--frames", arguments.frames, "Save every frame, with its number in place of ####, and exit")
       ->type_name("FILE_####.png")
       ->needs(source);
+  HelpCommands help(app, KEYREEL_VERSION);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {
@@ -65,7 +66,7 @@ std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments) {
     std::cerr << "error: " << Printable(mistake.what()) << ". See keyreel-editor --help.\n";
     return 2;
   }
-  return std::nullopt;
+  return help.Run();
 }
 
 }  // namespace keyreel::editor

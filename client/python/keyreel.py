@@ -115,12 +115,12 @@ class Download:
 
 @dataclass(frozen=True)
 class Lock:
-    """`expires` is an RFC 3339 time."""
+    """`expire_time` is an RFC 3339 time."""
     id: str
     name: str
     owner: str
     message: str
-    expires: str
+    expire_time: str
 
 
 def _version(info: Message) -> Version:
@@ -257,7 +257,7 @@ class Client:
 
     def fetch_data(self, id: str, *, mesh: bool = True) -> tuple[Version, Message]:
         """The version, and its Content: the skeleton, keys and mesh in plain lists."""
-        reply = self.call("GET", _asset(id, "/data"), {"omit_mesh": not mesh})
+        reply = self.call("GET", _asset(id, "/data"), {"mesh": mesh})
         return _version(reply["info"]), reply["content"]
 
     def upload(self, path: FilePath, name: str, *, message: str = "", base: str = "", merge: bool = False,
@@ -298,9 +298,9 @@ class Client:
         life = {} if ttl is None else {"ttl": _duration(ttl)}
         return self._send_data({"live": {"ownerKey": live_key, **life}} if live_key else {"preview": life}, content)
 
-    def lock(self, id: str, *, lease: float | None = None, message: str = "") -> Lock:
-        """Takes or renews a lock for `lease` seconds. If `id` has a version, a newer one gives Conflict."""
-        query = {"lease": _duration(lease), "message": message, "request_id": uuid.uuid4().hex}
+    def lock(self, id: str, *, ttl: float | None = None, message: str = "") -> Lock:
+        """Takes or renews a lock for `ttl` seconds. If `id` has a version, a newer one gives Conflict."""
+        query = {"ttl": _duration(ttl), "message": message, "request_id": uuid.uuid4().hex}
         return _lock(self.call("PUT", _asset(id, "/lock"), query)["lock"])
 
     def unlock(self, id: str, *, force: bool = False) -> Lock | None:

@@ -85,7 +85,7 @@ class Publisher {
 
   // Into those that have an ID, those that Roblox is working on, and the rest.
   absl::Status Sort(const std::string& folder, std::vector<Publication>& clips) {
-    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::ExternalId> records, client_.ExternalIds(folder));
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::ExternalId> records, client_.ListExternalIds(folder));
     std::map<std::string, std::string> operations;
     std::map<int64_t, std::map<std::string, int64_t>> by_content;
     for (const v1::ExternalId& record : records) {

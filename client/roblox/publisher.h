@@ -1,4 +1,4 @@
-// Publishing a folder's clips to Roblox. docs/roblox-publish.md gives the rules.
+// Publishing a folder's clips to Roblox. docs/reference/roblox.md gives the rules.
 #pragma once
 
 #include <filesystem>

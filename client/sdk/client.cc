@@ -88,18 +88,18 @@ absl::Status Client::UpdateRetargetSourceAssetData(v1::ClipSettings& settings, c
   return Linker(state_->channels, options).UpdateRetargetSource(settings);
 }
 
-absl::StatusOr<std::vector<v1::Link>> Client::Uses(absl::string_view id, const CallOptions& options) const {
+absl::StatusOr<std::vector<v1::Pin>> Client::ListUses(absl::string_view id, const CallOptions& options) const {
   v1::ListUsesRequest request;
   request.set_id(std::string(id));
   KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListUsesResponse>(options, request));
-  return std::vector(response.links().begin(), response.links().end());
+  return std::vector(response.pins().begin(), response.pins().end());
 }
 
-absl::StatusOr<std::vector<v1::Link>> Client::Dependents(absl::string_view id, const CallOptions& options) const {
+absl::StatusOr<std::vector<v1::Pin>> Client::ListDependents(absl::string_view id, const CallOptions& options) const {
   v1::ListDependentsRequest request;
   request.set_id(std::string(id));
-  KEYREEL_ASSIGN_OR_RETURN(PageOf<v1::Link> all,
-                           state_->Collect(request, {.call = options}, &v1::ListDependentsResponse::links));
+  KEYREEL_ASSIGN_OR_RETURN(Page<v1::Pin> all,
+                           state_->Collect(request, {.call = options}, &v1::ListDependentsResponse::pins));
   return std::move(all.items);
 }
 
@@ -168,7 +168,7 @@ absl::StatusOr<v1::VersionInfo> Client::Describe(absl::string_view id, const Cal
   return response.info();
 }
 
-absl::StatusOr<Page> Client::List(absl::string_view folder, const ListOptions& options) const {
+absl::StatusOr<Page<v1::VersionInfo>> Client::ListAssets(absl::string_view folder, const ListOptions& options) const {
   v1::ListAssetsRequest request;
   request.set_folder(std::string(folder));
   request.set_type(options.type);
@@ -176,20 +176,20 @@ absl::StatusOr<Page> Client::List(absl::string_view folder, const ListOptions& o
   return state_->Collect(request, options, &v1::ListAssetsResponse::assets);
 }
 
-absl::StatusOr<Page> Client::History(absl::string_view id, const ListOptions& options) const {
+absl::StatusOr<Page<v1::VersionInfo>> Client::ListVersions(absl::string_view id, const ListOptions& options) const {
   v1::ListVersionsRequest request;
   request.set_id(std::string(id));
   return state_->Collect(request, options, &v1::ListVersionsResponse::versions);
 }
 
-absl::StatusOr<Renamed> Client::Rename(absl::string_view id, absl::string_view new_name,
-                                       const CallOptions& options) const {
+absl::StatusOr<v1::AffectedAssets> Client::Rename(absl::string_view id, absl::string_view new_name,
+                                                  const CallOptions& options) const {
   v1::RenameRequest request;
   request.set_id(std::string(id));
   request.set_new_name(std::string(new_name));
   request.set_request_id(NewSecret());
   KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::RenameResponse>(options, request));
-  return Renamed{response.count(), {response.assets().begin(), response.assets().end()}};
+  return response.renamed();
 }
 
 absl::StatusOr<v1::Receipt> Client::Revert(absl::string_view id, absl::string_view message,

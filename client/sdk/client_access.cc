@@ -37,7 +37,7 @@ absl::StatusOr<v1::User> Client::UpdateUser(const v1::UpdateUserRequest& request
   return response.user();
 }
 
-absl::StatusOr<std::vector<v1::User>> Client::Users(const CallOptions& options) const {
+absl::StatusOr<std::vector<v1::User>> Client::ListUsers(const CallOptions& options) const {
   KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListUsersResponse>(options, v1::ListUsersRequest()));
   return std::vector(response.users().begin(), response.users().end());
 }
@@ -57,7 +57,7 @@ absl::StatusOr<v1::CreateTokenResponse> Client::CreateToken(const v1::CreateToke
   return state_->Send<v1::CreateTokenResponse>(options, request);
 }
 
-absl::StatusOr<std::vector<v1::Token>> Client::Tokens(absl::string_view user, const CallOptions& options) const {
+absl::StatusOr<std::vector<v1::Token>> Client::ListTokens(absl::string_view user, const CallOptions& options) const {
   v1::ListTokensRequest request;
   request.set_user(std::string(user));
   KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListTokensResponse>(options, request));

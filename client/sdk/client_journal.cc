@@ -3,14 +3,14 @@
 
 namespace keyreel {
 
-absl::StatusOr<v1::ChangePage> Client::Changes(const v1::ChangeFilter& filter, const CallOptions& options) const {
+absl::StatusOr<v1::ChangePage> Client::ListChanges(const v1::ChangeFilter& filter, const CallOptions& options) const {
   v1::ListChangesRequest request;
   *request.mutable_filter() = filter;
   KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListChangesResponse>(options, request));
   return response.page();
 }
 
-absl::StatusOr<v1::ChangePage> Client::AuditLog(const v1::ChangeFilter& filter, const CallOptions& options) const {
+absl::StatusOr<v1::ChangePage> Client::ListAuditLog(const v1::ChangeFilter& filter, const CallOptions& options) const {
   v1::ListAuditLogRequest request;
   *request.mutable_filter() = filter;
   KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListAuditLogResponse>(options, request));

@@ -22,17 +22,17 @@ absl::StatusOr<std::optional<v1::Lock>> Ended(const absl::StatusOr<v1::ReleaseLo
 
 }  // namespace
 
-absl::StatusOr<v1::Lock> Client::Lock(absl::string_view id, const LockOptions& options) const {
+absl::StatusOr<v1::Lock> Client::AcquireLock(absl::string_view id, const LockOptions& options) const {
   v1::AcquireLockRequest request;
   request.set_id(std::string(id));
-  if (options.lease) *request.mutable_lease() = ToMessage(*options.lease);
+  if (options.ttl) *request.mutable_ttl() = ToMessage(*options.ttl);
   request.set_message(options.message);
   request.set_request_id(NewSecret());
   KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::AcquireLockResponse>(options.call, request));
   return response.lock();
 }
 
-absl::StatusOr<std::optional<v1::Lock>> Client::Unlock(absl::string_view id, const CallOptions& options) const {
+absl::StatusOr<std::optional<v1::Lock>> Client::ReleaseLock(absl::string_view id, const CallOptions& options) const {
   return Ended(state_->Send<v1::ReleaseLockResponse>(options, ReleaseRequest(id, false)));
 }
 
@@ -40,7 +40,7 @@ absl::StatusOr<std::optional<v1::Lock>> Client::BreakLock(absl::string_view id, 
   return Ended(state_->Send<v1::ReleaseLockResponse>(options, ReleaseRequest(id, true)));
 }
 
-absl::StatusOr<PageOf<v1::Lock>> Client::Locks(absl::string_view folder, const ListOptions& options) const {
+absl::StatusOr<Page<v1::Lock>> Client::ListLocks(absl::string_view folder, const ListOptions& options) const {
   v1::ListLocksRequest request;
   request.set_folder(std::string(folder));
   return state_->Collect(request, options, &v1::ListLocksResponse::locks);
@@ -67,14 +67,14 @@ absl::StatusOr<v1::Label> Client::RemoveLabel(absl::string_view id, absl::string
   return response.label();
 }
 
-absl::StatusOr<std::vector<v1::Label>> Client::Labels(absl::string_view id, const CallOptions& options) const {
+absl::StatusOr<std::vector<v1::Label>> Client::ListLabels(absl::string_view id, const CallOptions& options) const {
   v1::ListLabelsRequest request;
   request.set_id(std::string(id));
   KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::ListLabelsResponse>(options, request));
   return std::vector(response.labels().begin(), response.labels().end());
 }
 
-absl::StatusOr<PageOf<v1::Label>> Client::LabelHistory(absl::string_view id, absl::string_view label,
+absl::StatusOr<Page<v1::Label>> Client::ListLabelMoves(absl::string_view id, absl::string_view label,
                                                        const ListOptions& options) const {
   v1::ListLabelMovesRequest request;
   request.set_id(std::string(id));
@@ -87,14 +87,14 @@ absl::StatusOr<v1::Comment> Client::AddComment(absl::string_view id, absl::strin
   v1::AddCommentRequest request;
   request.set_id(std::string(id));
   request.set_text(std::string(text));
-  if (options.seconds) request.set_seconds(*options.seconds);
+  if (options.time) request.set_time(*options.time);
   request.set_joint(options.joint);
   request.set_request_id(NewSecret());
   KEYREEL_ASSIGN_OR_RETURN(const auto response, state_->Send<v1::AddCommentResponse>(options.call, request));
   return response.comment();
 }
 
-absl::StatusOr<PageOf<v1::Comment>> Client::Comments(absl::string_view id, const ListOptions& options) const {
+absl::StatusOr<Page<v1::Comment>> Client::ListComments(absl::string_view id, const ListOptions& options) const {
   v1::ListCommentsRequest request;
   request.set_id(std::string(id));
   return state_->Collect(request, options, &v1::ListCommentsResponse::comments);
@@ -111,8 +111,8 @@ absl::StatusOr<v1::ExternalId> Client::SetExternalId(absl::string_view id, absl:
   return response.external_id();
 }
 
-absl::StatusOr<std::vector<v1::ExternalId>> Client::ExternalIds(absl::string_view folder, absl::string_view system,
-                                                                const CallOptions& options) const {
+absl::StatusOr<std::vector<v1::ExternalId>> Client::ListExternalIds(absl::string_view folder, absl::string_view system,
+                                                                    const CallOptions& options) const {
   v1::ListExternalIdsRequest request;
   request.set_folder(std::string(folder));
   request.set_system(std::string(system));

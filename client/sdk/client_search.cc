@@ -22,7 +22,7 @@ absl::StatusOr<v1::Notes> Client::UpdateNotes(absl::string_view id, const v1::No
   return response.notes();
 }
 
-absl::StatusOr<PageOf<v1::SearchHit>> Client::Search(const v1::SearchQuery& query, const ListOptions& options) const {
+absl::StatusOr<Page<v1::SearchHit>> Client::Search(const v1::SearchQuery& query, const ListOptions& options) const {
   v1::SearchRequest request;
   *request.mutable_query() = query;
   return state_->Collect(request, options, &v1::SearchResponse::hits);

@@ -42,12 +42,11 @@ struct Client::State {
 
   // Asks for pages until `list.limit` is reached or there are no more. `items` is the field of each that holds them.
   template <typename Request, typename Response, typename Item>
-  absl::StatusOr<PageOf<Item>> Collect(Request request, const ListOptions& list,
-                                       const google::protobuf::RepeatedPtrField<Item>& (Response::*items)()
-                                           const) const {
+  absl::StatusOr<Page<Item>> Collect(Request request, const ListOptions& list,
+                                     const google::protobuf::RepeatedPtrField<Item>& (Response::*items)() const) const {
     constexpr uint32_t kPageSize = 1000;
     Call call(options, list.call);
-    PageOf<Item> page{.next_page_token = list.page_token};
+    Page<Item> page{.next_page_token = list.page_token};
     do {
       const auto have = static_cast<uint32_t>(page.items.size());
       request.set_page_size(list.limit == 0 ? kPageSize : std::min(list.limit - have, kPageSize));

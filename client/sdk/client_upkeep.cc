@@ -12,7 +12,7 @@ namespace {
 constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
 
 absl::Status SendFile(const Call& call, const InputFile& file, Connection::Exchange& exchange) {
-  v1::ImportProjectRequest piece;
+  v1::UnarchiveProjectRequest piece;
   for (Progress progress{.total = file.size()}; progress.done < progress.total;) {
     KEYREEL_ASSIGN_OR_RETURN(*piece.mutable_data(),
                              file.Read(progress.done, std::min(kPieceBytes, progress.total - progress.done)));
@@ -83,21 +83,21 @@ absl::StatusOr<v1::CollectGarbageResponse> Client::CollectGarbage(const CallOpti
   return total;
 }
 
-absl::StatusOr<uint64_t> Client::ExportProject(absl::string_view project, const std::filesystem::path& path,
-                                               const CallOptions& options) const {
-  v1::ExportProjectRequest request;
+absl::StatusOr<uint64_t> Client::ArchiveProject(absl::string_view project, const std::filesystem::path& path,
+                                                const CallOptions& options) const {
+  v1::ArchiveProjectRequest request;
   request.set_project(std::string(project));
   Call call(state_->options, options);
   Progress progress;
   const auto attempt = [&] {
     progress = {};
     KEYREEL_ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file, OutputFile::Create(path));
-    const auto write = [&](const v1::ExportProjectResponse& piece) {
+    const auto write = [&](const v1::ArchiveProjectResponse& piece) {
       progress = {progress.done + piece.data().size(), piece.size()};
       call.Report(progress);
       return file->Write(piece.data());
     };
-    KEYREEL_RETURN_IF_ERROR(state_->connection.Receive<v1::ExportProjectResponse>(call, request, write));
+    KEYREEL_RETURN_IF_ERROR(state_->connection.Receive<v1::ArchiveProjectResponse>(call, request, write));
     if (progress.done != 0 && progress.done == progress.total) return file->Commit();
     return absl::DataLossError("the server did not send the whole archive. Try again.");
   };
@@ -105,19 +105,19 @@ absl::StatusOr<uint64_t> Client::ExportProject(absl::string_view project, const 
   return progress.done;
 }
 
-absl::StatusOr<v1::ImportProjectResponse> Client::ImportProject(const std::filesystem::path& path,
-                                                                const ImportProjectOptions& options) const {
+absl::StatusOr<v1::UnarchiveProjectResponse> Client::UnarchiveProject(const std::filesystem::path& path,
+                                                                      const UnarchiveProjectOptions& options) const {
   KEYREEL_ASSIGN_OR_RETURN(const std::unique_ptr<InputFile> file, InputFile::Open(path));
-  v1::ImportProjectRequest first;
+  v1::UnarchiveProjectRequest first;
   first.mutable_header()->set_project(options.project);
   first.mutable_header()->set_keep_ids(options.keep_ids);
   first.mutable_header()->set_request_id(NewSecret());
   Call call(state_->options, options.call);
-  v1::ImportProjectResponse result;
+  v1::UnarchiveProjectResponse result;
   const auto talk = [&](Connection::Exchange& exchange) {
     result.Clear();
     KEYREEL_RETURN_IF_ERROR(SendFile(call, *file, exchange));
-    for (v1::ImportProjectResponse piece; exchange.Read(piece);) result.MergeFrom(piece);
+    for (v1::UnarchiveProjectResponse piece; exchange.Read(piece);) result.MergeFrom(piece);
     return absl::OkStatus();
   };
   KEYREEL_RETURN_IF_ERROR(

@@ -132,7 +132,7 @@ export class Review extends EventTarget {
     return this.#write(info, '/labels/approved', 'DELETE');
   }
 
-  /** @param {VersionInfo} info @param {{text: string, seconds?: number, joint: string}} comment */
+  /** @param {VersionInfo} info @param {{text: string, time?: number, joint: string}} comment */
   comment(info, comment) {
     return this.#write(info, '/comments', 'POST', comment);
   }

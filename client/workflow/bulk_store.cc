@@ -1,5 +1,6 @@
 #include "client/workflow/bulk_store.h"
 
+#include "absl/strings/match.h"
 #include "client/workflow/shipment.h"
 #include "client/workflow/storing.h"
 #include "core/edit/build.h"
@@ -27,6 +28,13 @@ absl::StatusOr<std::string> FindFooting(Session& session, PlannedUpload& upload)
   return absl::StrCat(BundleDigest(Split({bundle.skeleton, bundle.mesh}).manifest), " ", upload.options.skeleton, " ",
                       before.ok() ? before->skeleton() + " " + before->mesh() : "", " ",
                       bundle.clip ? (bundle.clip->tracks_start_at_first_key ? "late" : "clip") : upload.name);
+}
+
+// The server's own errors often start with the asset's name.
+absl::Status AboutUpload(const std::string& label, const absl::Status& status) {
+  const std::string name = label.substr(0, label.find('@'));
+  const bool named = absl::StartsWith(status.message(), name + " ") || absl::StartsWith(status.message(), name + ":");
+  return named || StopsShipping(status) ? status : About(label, status);
 }
 
 }  // namespace
@@ -102,7 +110,7 @@ absl::StatusOr<v1::Receipt> BulkStore::Store(Session& session, PlannedUpload upl
       ToUtf8(options.provenance.message().empty() ? message_ : options.provenance.message()));
   options.call = session.WithProgress(upload.name);
   absl::StatusOr<v1::Receipt> receipt = client.Upload(upload.bundle, upload.name, options);
-  if (!receipt.ok()) return StopsShipping(receipt.status()) ? receipt.status() : About(upload.label, receipt.status());
+  if (!receipt.ok()) return AboutUpload(upload.label, receipt.status());
   if (dry_run_ && receipt->new_skeleton()) ShareUnmadeSkeleton(upload.bundle.skeleton, *receipt);
   return receipt;
 }

@@ -47,7 +47,8 @@ std::string MessageOf(const FolderChange& change) {
 
 // The version with this message that the newest still descends from, or 0.
 absl::StatusOr<uint32_t> FindMessage(const Client& client, const v1::VersionInfo& newest, const std::string& message) {
-  KEYREEL_ASSIGN_OR_RETURN(const Page history, client.History(newest.id(), {.limit = kVersionsLookedAt}));
+  KEYREEL_ASSIGN_OR_RETURN(const Page<v1::VersionInfo> history,
+                           client.ListVersions(newest.id(), {.limit = kVersionsLookedAt}));
   for (auto version = history.items.begin(); version != history.items.end(); ++version) {
     const v1::Provenance& provenance = version->provenance();
     if (provenance.message() == message) return version->version();
@@ -70,7 +71,7 @@ absl::StatusOr<uint32_t> FindMessage(const Client& client, const v1::VersionInfo
 absl::StatusOr<std::optional<v1::VersionInfo>> FindEditedResult(Session& session, const v1::VersionInfo& source,
                                                                 const std::string& name, const std::string& message) {
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
-  const absl::StatusOr<Page> history = client.History(name, {.limit = 2});
+  const absl::StatusOr<Page<v1::VersionInfo>> history = client.ListVersions(name, {.limit = 2});
   if (absl::IsNotFound(history.status())) return std::nullopt;
   KEYREEL_RETURN_IF_ERROR(history.status());
   const v1::VersionInfo& there = history->items.front();
@@ -144,7 +145,7 @@ absl::StatusOr<std::optional<FolderListing>> ListIfFolder(Session& session, cons
     if (absl::IsUnavailable(described)) return described;
     if (!absl::IsNotFound(described)) return std::nullopt;
   }
-  absl::StatusOr<Page> page = client.List(id->text);
+  absl::StatusOr<Page<v1::VersionInfo>> page = client.ListAssets(id->text);
   if (page.ok()) std::erase_if(page->items, [&](const v1::VersionInfo& it) { return !IsUnder(id->text, it.name()); });
   if (may_be_asset && (!page.ok() || page->items.empty())) return std::nullopt;
   KEYREEL_RETURN_IF_ERROR(page.status());

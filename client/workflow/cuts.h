@@ -1,4 +1,4 @@
-// Making the clips of a cut list, and making them again from a new solve. docs/libraries.md has the rules.
+// Making the clips of a cut list, and making them again from a new solve. docs/reference/libraries.md has the rules.
 #pragma once
 
 #include <optional>

@@ -100,8 +100,11 @@ absl::StatusOr<const Named*> Find(const std::vector<Named>& all, absl::string_vi
     if (one.name == name) return &one;
     known.push_back(one.name);
   }
-  return Invalid(Quoted(text), " is not ", what, ".",
-                 known.empty() ? "" : absl::StrCat(" The nearest is ", Nearest(name, known), "."));
+  // Among so few, the nearest to "start" is "to".
+  const std::string nearest = Nearest(name, known);
+  const bool alike =
+      !name.empty() && (absl::StartsWith(nearest, name.substr(0, 1)) || absl::StrContains(nearest, name));
+  return Invalid(Quoted(text), " is not ", what, ".", alike ? absl::StrCat(" The nearest is ", nearest, ".") : "");
 }
 
 absl::Status CheckComplete(const Edit& edit) {
@@ -207,6 +210,12 @@ absl::StatusOr<std::vector<Edit>> ParseEdits(const std::vector<std::string>& wor
       continue;
     }
     const absl::StatusOr<const EditKind*> kind = Find(EditKinds(), word, "an edit");
+    if (!kind.ok() && absl::StrContains(word, '=')) {
+      return UsageError(absl::StrCat(Quoted(word), " follows no edit. Name one first, as in trim from=1, or change a ",
+                                     "setting with keyreel set."));
+    }
+    if (!kind.ok() && !edits.empty() && !word.empty() && !absl::ascii_isalpha(word.front()))
+      return Misused(edits.back(), Invalid(Quoted(word), " needs its argument's name and = before it."));
     if (!kind.ok()) {
       return UsageError(absl::StrCat(kind.status().message(),
                                      " An edit's arguments follow it as NAME=VALUE. See keyreel edit --help."));

@@ -1,7 +1,10 @@
 #include "client/workflow/editing.h"
 
+#include <cmath>
+
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
+#include "core/edit/travellers.h"
 #include "core/model/text.h"
 #include "core/model/words.h"
 #include "core/platform/status.h"
@@ -49,6 +52,19 @@ absl::StatusOr<Changed> ApplyEdits(Session& session, const LoadedBundle& source,
     absl::StrAppend(&changed.summary, " ", absl::StrJoin(edit.words, " "));
   }
   return changed;
+}
+
+void WarnOfTiltingRoot(Session& session, const std::string& label, const Bundle& before, const Bundle& after,
+                       absl::string_view remedy) {
+  constexpr double kLevelDegrees = 1.5;
+  if (!after.clip || !after.clip->settings.enable_root_motion()) return;
+  const std::string root = RootJoint(*after.clip, after.skeleton);
+  if (before.clip->settings.enable_root_motion() && RootJoint(*before.clip, before.skeleton) == root) return;
+  const double degrees = RootTilt(*after.clip, after.skeleton);
+  if (degrees < kLevelDegrees) return;
+  session.Warn(absl::StrCat(label, ": its root, ", Quoted(root), ", tilts by up to ", std::lround(degrees),
+                            " degrees, so root motion will tip the character and lift it off the ground. ", remedy,
+                            " gives it a root that stays level."));
 }
 
 }  // namespace keyreel

@@ -1,4 +1,4 @@
-// Keeping a directory of files in step with a folder of the server. docs/shipping.md gives the rules.
+// Keeping a directory of files in step with a folder of the server. docs/reference/shipping.md gives the rules.
 #pragma once
 
 #include <functional>

@@ -21,26 +21,35 @@ bool IsForeignFile(const std::string& source) {
   return extension != ".keyreel" && extension != ".krc" && extension != ".json";
 }
 
+// Whether `version` is an edit of just what `import` would store again.
+bool IsEditOf(const v1::VersionInfo& version, const v1::Provenance& import) {
+  // A new socket or default mesh changes a skeleton's version.
+  const auto comparable = [](v1::ImportOptions options) {
+    if (const int64_t number = AssetNumber(options.skeleton()); number != 0) options.set_skeleton(VersionId(number, 0));
+    return options.SerializeAsString();
+  };
+  const v1::Provenance& before = version.provenance();
+  return before.import_version() != 0 && before.source_digest() == import.source_digest() &&
+         comparable(before.import_options()) == comparable(import.import_options());
+}
+
 // Whether to keep `newest` rather than store `fresh`, which a file gave: its keys were edited, and the file gives
 // nothing new. Warns of whichever is given up.
 absl::StatusOr<bool> KeepsEdits(Session& session, const v1::VersionInfo& newest, const v1::Provenance& import,
                                 const Bundle& fresh) {
   if (IsEditOf(newest, import)) return true;
-  const uint32_t import_version = newest.provenance().import_version();
-  if (import_version == 0 || !fresh.clip || newest.type() != v1::ASSET_TYPE_CLIP) return false;
+  if (newest.provenance().import_version() == 0 || !fresh.clip || newest.type() != v1::ASSET_TYPE_CLIP) return false;
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   KEYREEL_ASSIGN_OR_RETURN(const Asset current, client.Get(newest.id(), {.mesh = false}));
-  KEYREEL_ASSIGN_OR_RETURN(const Asset imported,
-                           client.Get(VersionId(AssetNumber(newest.id()), import_version), {.mesh = false}));
-  KEYREEL_ASSIGN_OR_RETURN(const bool unedited, SameMotion(imported.bundle, current.bundle));
-  if (unedited) return false;
+  KEYREEL_ASSIGN_OR_RETURN(const std::optional<Bundle> imported, ImportIfEdited(client, current));
+  if (!imported) return false;
   if (newest.provenance().source_digest() != import.source_digest()) {
     session.Warn(absl::StrCat(newest.name(),
                               ": its file has changed, and replaces the keys that were edited in version ",
                               newest.version(), ". To keep them, revert to that and use keyreel reimport."));
     return false;
   }
-  KEYREEL_ASSIGN_OR_RETURN(const bool same, SameMotion(imported.bundle, {fresh.skeleton, nullptr, fresh.clip}));
+  KEYREEL_ASSIGN_OR_RETURN(const bool same, SameMotion(*imported, {fresh.skeleton, nullptr, fresh.clip}));
   if (!same) {
     session.Warn(newest.name() +
                  ": its keys were edited, so it is not imported again with these other options. "
@@ -51,15 +60,11 @@ absl::StatusOr<bool> KeepsEdits(Session& session, const v1::VersionInfo& newest,
 
 }  // namespace
 
-bool IsEditOf(const v1::VersionInfo& version, const v1::Provenance& import) {
-  // A new socket or default mesh changes a skeleton's version.
-  const auto comparable = [](v1::ImportOptions options) {
-    if (const int64_t number = AssetNumber(options.skeleton()); number != 0) options.set_skeleton(VersionId(number, 0));
-    return options.SerializeAsString();
-  };
-  const v1::Provenance& before = version.provenance();
-  return before.import_version() != 0 && before.source_digest() == import.source_digest() &&
-         comparable(before.import_options()) == comparable(import.import_options());
+absl::StatusOr<std::optional<Bundle>> ImportIfEdited(const Client& client, const Asset& clip) {
+  const std::string id = VersionId(AssetNumber(clip.info.id()), clip.info.provenance().import_version());
+  KEYREEL_ASSIGN_OR_RETURN(Asset imported, client.Get(id, {.mesh = false}));
+  KEYREEL_ASSIGN_OR_RETURN(const bool unedited, SameMotion(imported.bundle, clip.bundle));
+  return unedited ? std::nullopt : std::optional(std::move(imported.bundle));
 }
 
 Plan PlanImport(const Source& source, const v1::ImportOptions& import, const std::string& name, bool keep_source,
@@ -91,6 +96,24 @@ Plan PlanImport(const Source& source, const v1::ImportOptions& import, const std
   return plan;
 }
 
+absl::StatusOr<PlannedUpload> PlanReimport(Session& session, const Asset& newest, const std::string& file,
+                                           const v1::ImportOptions& import, bool keep_source, UploadOptions options) {
+  KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadReimport(session, newest, file, import));
+  // The digest is of the main file alone.
+  const bool may_differ = keep_source || !options.ours.empty() || !source.document.side_files.empty() ||
+                          import.delete_existing_custom_attribute_curves() ||
+                          import.delete_existing_non_curve_custom_attributes() ||
+                          import.delete_existing_morph_target_curves();
+  options.base = newest.info.id();
+  options.reimport = true;
+  Plan plan = PlanImport(source, import, VersionId(AssetNumber(newest.info.id()), 0),
+                         keep_source || newest.info.provenance().source_kept(), std::move(options));
+  // There is nothing to merge, and an edit that changed the joints could not be merged.
+  if (plan.front().ok() && !may_differ && IsEditOf(newest.info, plan.front()->options.provenance))
+    return Settled(newest.info);
+  return std::move(plan.front());
+}
+
 absl::Status LibraryImport::Prepare(Session& session, const std::string& destination) {
   if (const absl::Status valid = ValidateImportOptions(WithoutEmptyLists(given_)); !valid.ok())
     return UsageError(valid.message());
@@ -109,7 +132,7 @@ absl::Status LibraryImport::Prepare(Session& session, const std::string& destina
   } else if (!absl::IsNotFound(project.status()) && !absl::IsPermissionDenied(project.status())) {
     return project.status();
   }
-  const v1::ImportOptions options = OptionsFor(destination);
+  const v1::ImportOptions options = OptionsIn(destination);
   if (options.skeleton().empty()) return absl::OkStatus();
   absl::Status found = characters_.Load(session, options.skeleton(), options).status();
   if (found.ok() || given_.has_skeleton()) return found;
@@ -117,12 +140,16 @@ absl::Status LibraryImport::Prepare(Session& session, const std::string& destina
                                      " keyreel folder changes it.")};
 }
 
-v1::ImportOptions LibraryImport::OptionsFor(const std::string& name) const {
+v1::ImportOptions LibraryImport::OptionsIn(const std::string& name) const {
   return WithFolderOptions(project_, stored_name_.empty() ? name : stored_name_, given_);
 }
 
+v1::ImportOptions LibraryImport::OptionsFor(const std::string& source, const std::string& name) const {
+  return IsForeignFile(source) ? OptionsIn(name) : WithoutEmptyLists(given_);
+}
+
 Plan LibraryImport::Read(Session& session, const std::string& source, const std::string& name, bool keeps_edits) {
-  const v1::ImportOptions options = IsForeignFile(source) ? OptionsFor(name) : WithoutEmptyLists(given_);
+  const v1::ImportOptions options = OptionsFor(source, name);
   const absl::StatusOr<std::vector<LoadedPerformer>> performers = LoadPerformers(session, source, options, characters_);
   if (!performers.ok()) return {performers.status()};
   Plan plan;

@@ -10,7 +10,7 @@ namespace keyreel {
 absl::StatusOr<v1::Label> ChangeLabel(Session& session, const std::string& id, const LabelChange& change) {
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   KEYREEL_ASSIGN_OR_RETURN(const v1::VersionInfo version, client.Describe(id));
-  KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Label> labels, client.Labels(version.id()));
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Label> labels, client.ListLabels(version.id()));
   v1::Label move;
   move.set_name(change.label);
   for (const v1::Label& label : labels) {

@@ -102,8 +102,8 @@ absl::Status WarnOfKindred(Session& session, const Client& client, const Migrati
   const Migration& migration = plan.migration;
   const JointChanges changes{
       migration.renames(), {migration.removed().begin(), migration.removed().end()}, request.changes.parents};
-  KEYREEL_ASSIGN_OR_RETURN(const Page skeletons,
-                           client.List(ProjectOf(plan.skeleton.info.name()), {.type = v1::ASSET_TYPE_SKELETON}));
+  KEYREEL_ASSIGN_OR_RETURN(const Page<v1::VersionInfo> skeletons,
+                           client.ListAssets(ProjectOf(plan.skeleton.info.name()), {.type = v1::ASSET_TYPE_SKELETON}));
   for (const v1::VersionInfo& info : skeletons.items) {
     if (info.id() == plan.skeleton.info.id()) continue;
     KEYREEL_ASSIGN_OR_RETURN(const Asset other, client.Get(info.id(), {.mesh = false}));
@@ -121,7 +121,8 @@ absl::Status WarnOfKindred(Session& session, const Client& client, const Migrati
 absl::StatusOr<std::vector<v1::VersionInfo>> ListBehind(Session& session, const Client& client, bool developers,
                                                         MigrationPlan& plan) {
   const int64_t number = AssetNumber(plan.skeleton.info.id());
-  KEYREEL_ASSIGN_OR_RETURN(Page all, client.List(ProjectOf(plan.skeleton.info.name()), {.developers = developers}));
+  KEYREEL_ASSIGN_OR_RETURN(Page<v1::VersionInfo> all,
+                           client.ListAssets(ProjectOf(plan.skeleton.info.name()), {.developers = developers}));
   std::map<std::string, bool> settled_by_pin;
   std::set<std::string> listed;
   std::vector<v1::VersionInfo> behind;
@@ -137,11 +138,11 @@ absl::StatusOr<std::vector<v1::VersionInfo>> ListBehind(Session& session, const 
     plan.settled += settled ? 1 : 0;
     if (!settled) behind.push_back(std::move(info));
   }
-  KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Link> links, client.Dependents(VersionId(number, 0)));
+  KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Pin> pins, client.ListDependents(VersionId(number, 0)));
   size_t left_out = 0;
-  for (const v1::Link& link : links) {
-    if (link.pinned() != link.info().skeleton() || listed.contains(link.info().id())) continue;
-    KEYREEL_ASSIGN_OR_RETURN(const bool settled, is_settled(link.pinned()));
+  for (const v1::Pin& pin : pins) {
+    if (pin.pinned() != pin.info().skeleton() || listed.contains(pin.info().id())) continue;
+    KEYREEL_ASSIGN_OR_RETURN(const bool settled, is_settled(pin.pinned()));
     left_out += settled ? 0 : 1;
   }
   if (left_out > 0) {
@@ -172,8 +173,8 @@ absl::Status Stage(const Client& client, std::vector<v1::VersionInfo> assets, Mi
   Uses waiting;
   for (const v1::VersionInfo& asset : assets) {
     std::set<int64_t>& used = waiting[AssetNumber(asset.id())];
-    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Link> links, client.Uses(asset.id()));
-    for (const v1::Link& link : links) used.insert(AssetNumber(link.pinned()));
+    KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Pin> pins, client.ListUses(asset.id()));
+    for (const v1::Pin& pin : pins) used.insert(AssetNumber(pin.pinned()));
   }
   const auto add_stage = [&](const auto& ready) {
     const auto rest = std::stable_partition(assets.begin(), assets.end(), ready);

@@ -1,4 +1,4 @@
-// What a skeleton's migration will change, before anything is. docs/libraries.md has the rules.
+// What a skeleton's migration will change, before anything is. docs/reference/libraries.md has the rules.
 #pragma once
 
 #include <optional>

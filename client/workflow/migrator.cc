@@ -2,11 +2,11 @@
 
 #include <utility>
 
+#include "client/workflow/import_plan.h"
 #include "client/workflow/recipe.h"
 #include "client/workflow/shipment.h"
 #include "client/workflow/storing.h"
 #include "core/edit/joint_match.h"
-#include "core/edit/recut.h"
 #include "core/model/folder_options.h"
 #include "core/model/id.h"
 #include "core/model/reference_walk.h"
@@ -174,11 +174,8 @@ absl::Status Migrator::DescribeMigrated(const Client& client, const Asset& asset
   AddRenames(plan_.migration, options);
   if (before.import_version() == 0) return absl::OkStatus();
   // With other options it counts as an import, which the next would replace. That must not befall edited keys.
-  KEYREEL_ASSIGN_OR_RETURN(
-      const Asset imported,
-      client.Get(VersionId(AssetNumber(asset.info.id()), before.import_version()), {.mesh = false}));
-  KEYREEL_ASSIGN_OR_RETURN(const bool unedited, SameMotion(imported.bundle, asset.bundle));
-  if (!unedited) provenance.set_import_version(before.import_version());
+  KEYREEL_ASSIGN_OR_RETURN(const std::optional<Bundle> imported, ImportIfEdited(client, asset));
+  if (imported) provenance.set_import_version(before.import_version());
   return absl::OkStatus();
 }
 

@@ -1,5 +1,7 @@
 #include "client/workflow/pins.h"
 
+#include <algorithm>
+#include <map>
 #include <set>
 
 #include "client/workflow/source.h"
@@ -9,7 +11,8 @@
 
 namespace keyreel {
 
-absl::StatusOr<Bundle> UpdatePins(Session& session, const Bundle& bundle, std::vector<std::string>* moved) {
+absl::StatusOr<Bundle> UpdatePins(Session& session, const Bundle& bundle, std::vector<std::string>* moved,
+                                  bool one_of_many) {
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   Bundle updated = bundle;
   KEYREEL_ASSIGN_OR_RETURN(const std::vector<MovedPin> pins, client.MovePins(updated, session.WithProgress("update")));
@@ -28,12 +31,41 @@ absl::StatusOr<Bundle> UpdatePins(Session& session, const Bundle& bundle, std::v
     session.Warn(
         "if one of the newer clips was baked from this shot, the shot now applies its edits to it a second time.");
   }
-  if (pins.empty()) {
+  if (pins.empty() && !one_of_many) {
     session.Note(
         "It already pins the newest of all that it plays. A skeleton's pin may be behind: its newest "
         "sockets and settings are followed without a new one.");
   }
   return updated;
+}
+
+absl::StatusOr<std::vector<std::vector<v1::VersionInfo>>> StagesOfUpdate(Session& session,
+                                                                         const std::vector<v1::VersionInfo>& assets) {
+  KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
+  // By name, the pins of each asset that is in no stage yet.
+  std::map<std::string, std::vector<v1::Pin>> waiting;
+  for (const v1::VersionInfo& asset : assets) {
+    if (asset.type() == v1::ASSET_TYPE_SHOT) {
+      session.Note(asset.name() + ": a shot is updated only when it is named.");
+    } else if (asset.type() >= v1::ASSET_TYPE_POSE_ASSET) {
+      KEYREEL_ASSIGN_OR_RETURN(waiting[asset.name()], About(asset.name(), client.ListUses(asset.id())));
+    }
+  }
+  const auto waits = [&](const v1::Pin& pin) { return waiting.contains(pin.info().name()); };
+  std::vector<std::vector<v1::VersionInfo>> stages;
+  while (!waiting.empty()) {
+    std::vector<v1::VersionInfo>& stage = stages.emplace_back();
+    std::vector<v1::VersionInfo> blocked;
+    for (const v1::VersionInfo& asset : assets) {
+      const auto found = waiting.find(asset.name());
+      if (found == waiting.end()) continue;
+      (std::any_of(found->second.begin(), found->second.end(), waits) ? blocked : stage).push_back(asset);
+    }
+    // Assets may preview each other.
+    if (stage.empty()) stage = std::move(blocked);
+    for (const v1::VersionInfo& asset : stage) waiting.erase(asset.name());
+  }
+  return stages;
 }
 
 }  // namespace keyreel

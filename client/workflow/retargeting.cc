@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "core/edit/body_shape.h"
 #include "core/formats/roblox/roblox.h"
 #include "core/model/text.h"
 #include "core/platform/file.h"
@@ -57,6 +58,10 @@ absl::StatusOr<Changed> RetargetTo(Session& session, const std::string& label, c
   Changed changed{.bundle = target.bundle, .summary = absl::StrCat("Retarget ", source.label, " to ", target.label)};
   KEYREEL_ASSIGN_OR_RETURN(changed.bundle.clip, About(label, std::move(clip)));
   session.WarnAll(warnings, source.label);
+  for (const LoadedBundle* side : {&source, &target}) {
+    if (map || by_modes || !humanoid::GuessBodyByShape(side->bundle.skeleton)) continue;
+    session.Note(side->label + ": its joints' names show no body, so its shape was used. --write-map lists the pairs.");
+  }
   changed.bundle.dependencies = source.bundle.dependencies;
   if (target.info && !target.info->has_expire_time()) changed.skeleton = target.info->id();
   v1::RetargetStep& step = *changed.steps.emplace_back().mutable_retarget();

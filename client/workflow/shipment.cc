@@ -23,13 +23,13 @@ absl::StatusOr<std::vector<v1::VersionInfo>> ListVersions(Session& session, cons
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
   const ListOptions options{.call = session.WithProgress(folder)};
   if (label.empty()) {
-    KEYREEL_ASSIGN_OR_RETURN(Page page, client.List(folder, options));
+    KEYREEL_ASSIGN_OR_RETURN(Page<v1::VersionInfo> page, client.ListAssets(folder, options));
     return std::move(page.items);
   }
   v1::SearchQuery query;
   query.set_folder(folder);
   query.set_label(label);
-  KEYREEL_ASSIGN_OR_RETURN(PageOf<v1::SearchHit> hits, client.Search(query, options));
+  KEYREEL_ASSIGN_OR_RETURN(Page<v1::SearchHit> hits, client.Search(query, options));
   const std::string key = NameKey(label);
   std::vector<v1::VersionInfo> infos;
   for (v1::SearchHit& hit : hits.items) {

@@ -51,7 +51,7 @@ absl::Status CheckAgainst(const SyncLock& lock, const SyncOptions& options) {
 absl::StatusOr<std::string> StoreOfEmptied(const Client& client, const std::string& folder, const std::string& label,
                                            const std::optional<SyncLock>& last) {
   if (!last || NameKey(last->label) != NameKey(label)) return NothingToShip(folder, label);
-  KEYREEL_ASSIGN_OR_RETURN(const Page any, client.List(ProjectOf(folder), {.limit = 1}));
+  KEYREEL_ASSIGN_OR_RETURN(const Page<v1::VersionInfo> any, client.ListAssets(ProjectOf(folder), {.limit = 1}));
   if (any.items.empty() || any.items.front().store() != last->builds.front().store) return NothingToShip(folder, label);
   if (!last->files.empty()) {
     const absl::StatusOr<v1::VersionInfo> first = client.Describe(last->files.front().id);

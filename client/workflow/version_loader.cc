@@ -34,7 +34,8 @@ absl::StatusOr<uint32_t> VersionLoader::NewestVersion(int64_t skeleton) {
   const std::lock_guard lock(mutex_);
   if (!newest_) {
     KEYREEL_ASSIGN_OR_RETURN(
-        const Page page, client_.List(project_, {.type = v1::ASSET_TYPE_SKELETON, .developers = true, .call = call_}));
+        const Page<v1::VersionInfo> page,
+        client_.ListAssets(project_, {.type = v1::ASSET_TYPE_SKELETON, .developers = true, .call = call_}));
     newest_.emplace();
     for (const v1::VersionInfo& info : page.items) newest_->emplace(AssetNumber(info.id()), info.version());
   }

@@ -8,7 +8,8 @@ keyreel_library(edit INSTALLED
           control_rig.cc limb_pin.cc limb_solver.cc thin_keys.cc
           key_sets.cc posing.cc skeleton_edits.cc
           joint_mirror.cc mirror.cc mirror_table.cc name_words.cc
-          axes.cc bake_poses.cc body.cc body_names.cc joint_map.cc joint_map_csv.cc pose_transfer.cc retarget.cc stance.cc
+          axes.cc bake_poses.cc body.cc body_names.cc body_shape.cc joint_map.cc joint_map_csv.cc pose_transfer.cc
+          retarget.cc stance.cc
           bake.cc compose.cc jumps.cc pins.cc root_recorder.cc
           close_tracks.cc diff.cc event_changes.cc field_changes.cc motion_gap.cc property_changes.cc
           merge.cc merge_events.cc merge_fields.cc merge_keyframes.cc merge_keys.cc merge_motion.cc referee.cc splice.cc

@@ -74,9 +74,7 @@ absl::StatusOr<TrackPtr> HeadingCurve(const Clip& clip, const JointPath& path) {
 
 int FacingJoint(const Clip& clip, const Skeleton& skeleton, int root) {
   if (Tilts(clip, skeleton, root)) return root;
-  const int child = LargestChild(skeleton, root);
-  if (child == Joint::kNoParent) return root;
-  return clip.tracks.contains({skeleton.joints[child].name, v1::CHANNEL_TRANSLATION}) ? child : root;
+  return HipsUnder(clip, skeleton, root).value_or(root);
 }
 
 }  // namespace keyreel

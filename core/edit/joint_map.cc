@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "core/edit/body_shape.h"
 #include "core/edit/editable.h"
 #include "core/edit/joint_links.h"
 #include "core/edit/name_words.h"
@@ -154,8 +155,8 @@ absl::StatusOr<Links> ResolveJointMap(const JointMap& map, const Skeleton& sourc
 
 JointMap GuessJointMap(const Skeleton& source, const Skeleton& target) {
   using namespace humanoid;
-  const Body from = GuessBody(source);
-  const Body to = GuessBody(target);
+  const Body from = GuessBodyByShape(source).value_or(GuessBody(source));
+  const Body to = GuessBodyByShape(target).value_or(GuessBody(target));
   std::vector<Link> links;
   for (int part = 0; part < kParts; ++part) {
     if (Repeats(part)) {

@@ -1,4 +1,4 @@
-// Cutting a clip from a take, and making it again from a new solve. docs/libraries.md has the rules.
+// Cutting a clip from a take, and making it again from a new solve. docs/reference/libraries.md has the rules.
 #pragma once
 
 #include <cstdint>

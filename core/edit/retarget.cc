@@ -272,7 +272,7 @@ class Retargeter {
     if (absl::c_none_of(kSides, jumps)) return;
     warnings_.push_back(
         absl::StrCat("the first frame is a T-pose, and no part of the motion. Leave it out with --range ",
-                     clip_.first_frame + 1, ":", clip_.first_frame + frames, "."));
+                     clip_.first_frame + 1, ":end."));
   }
 
   const Clip& clip_;

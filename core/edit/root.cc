@@ -6,9 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
+#include "core/edit/body.h"
 #include "core/edit/editable.h"
 #include "core/edit/heading.h"
 #include "core/edit/keyframe_list.h"
+#include "core/edit/name_words.h"
 #include "core/edit/new_parent.h"
 #include "core/edit/refit.h"
 #include "core/edit/travellers.h"
@@ -126,34 +129,54 @@ std::vector<int> WithCompanions(const Clip& clip, const Skeleton& skeleton, int 
   return joints;
 }
 
-absl::StatusOr<int> HipsToEdit(const Bundle& bundle, const AddRootOptions& options) {
-  if (!bundle.clip) return Invalid("it is not a clip, so it has no travel to give a root.");
-  const Skeleton& skeleton = bundle.skeleton;
-  KEYREEL_ASSIGN_OR_RETURN(int hips, RootToEdit(*bundle.clip, skeleton, options.joint));
-  const absl::StatusOr<int> root = JointToEdit(skeleton, options.name);
-  if (!root.ok()) return hips;
-  if (options.joint.empty() && hips == *root && LargestChild(skeleton, hips) != Joint::kNoParent) {
-    hips = LargestChild(skeleton, hips);
+// `name`, or that of a joint above `hips` which differs from it only in case or namespace.
+std::string RootName(const Skeleton& skeleton, int hips, const std::string& name) {
+  if (JointToEdit(skeleton, name).ok()) return name;
+  for (int joint = hips; joint != Joint::kNoParent; joint = skeleton.joints[joint].parent) {
+    const std::string& own = skeleton.joints[joint].name;
+    if (!name.empty() && absl::EqualsIgnoreCase(WithoutNamespace(own), name)) return own;
   }
-  if (skeleton.joints[hips].parent == *root) return hips;
-  return Invalid("there is a joint named ", Quoted(options.name), " already, and it is not the parent of ",
+  return name;
+}
+
+struct RootAndHips {
+  std::string root;
+  int hips = 0;
+};
+
+absl::StatusOr<RootAndHips> ChooseJoints(const Bundle& bundle, const AddRootOptions& options) {
+  if (!bundle.clip) return Invalid("it is not a clip, so it has no travel to give a root.");
+  const Clip& clip = *bundle.clip;
+  const Skeleton& skeleton = bundle.skeleton;
+  KEYREEL_ASSIGN_OR_RETURN(int hips, RootToEdit(clip, skeleton, options.joint));
+  // Some capture calls the hips themselves "Root", and then they tilt.
+  const bool is_level = options.joint.empty() && FacingJoint(clip, skeleton, hips) != hips;
+  const std::string name = RootName(skeleton, is_level ? hips : skeleton.joints[hips].parent, options.name);
+  const absl::StatusOr<int> root = JointToEdit(skeleton, name);
+  if (!root.ok()) return RootAndHips{name, hips};
+  if (options.joint.empty() && hips == *root && LargestChild(skeleton, hips) != Joint::kNoParent)
+    hips = HipsUnder(clip, skeleton, hips).value_or(LargestChild(skeleton, hips));
+  if (humanoid::IsBelow(skeleton, hips, *root)) return RootAndHips{name, hips};
+  return Invalid("there is a joint named ", Quoted(name), " already, and it is not above ",
                  Quoted(skeleton.joints[hips].name), ". Choose another name for the root, or other hips.");
 }
 
 }  // namespace
 
 absl::StatusOr<Bundle> AddRoot(const Bundle& bundle, const AddRootOptions& options) {
-  KEYREEL_ASSIGN_OR_RETURN(const int hips, HipsToEdit(bundle, options));
+  KEYREEL_ASSIGN_OR_RETURN(const RootAndHips chosen, ChooseJoints(bundle, options));
+  const std::string& name = chosen.root;
+  const int hips = chosen.hips;
   const Clip& before = *bundle.clip;
   const JointPath path(before, bundle.skeleton, hips);
   Bundle result = bundle;
-  if (!JointToEdit(bundle.skeleton, options.name).ok()) {
-    KEYREEL_RETURN_IF_ERROR(InsertParent(WithCompanions(before, bundle.skeleton, hips), options.name,
-                                         OnGround(path.rest().position), result));
+  if (!JointToEdit(bundle.skeleton, name).ok()) {
+    KEYREEL_RETURN_IF_ERROR(
+        InsertParent(WithCompanions(before, bundle.skeleton, hips), name, OnGround(path.rest().position), result));
   }
   const Skeleton& skeleton = result.skeleton;
   Clip& clip = *result.clip;
-  KEYREEL_ASSIGN_OR_RETURN(const int root, JointToEdit(skeleton, options.name));
+  KEYREEL_ASSIGN_OR_RETURN(const int root, JointToEdit(skeleton, name));
 
   const JointPath root_path(clip, skeleton, root);
   Motion motion{.travel = path.Sources(v1::CHANNEL_TRANSLATION), .turns = options.turning};
@@ -178,12 +201,17 @@ absl::StatusOr<Bundle> AddRoot(const Bundle& bundle, const AddRootOptions& optio
       .turning = options.turning ? JointPath(clip, skeleton, root).Sources(v1::CHANNEL_ROTATION) : Sources(),
       .turns = options.turning};
   const JointIndex old_index = IndexJoints(bundle.skeleton);
+  std::vector<bool> rides(skeleton.joints.size());
+  rides[root] = true;
   for (int child = root + 1; child < static_cast<int>(skeleton.joints.size()); ++child) {
-    if (skeleton.joints[child].parent != root) continue;
-    const JointPath old(before, bundle.skeleton, old_index.at(skeleton.joints[child].name));
+    const Joint& joint = skeleton.joints[child];
+    if (joint.parent == Joint::kNoParent || !rides[joint.parent]) continue;
+    rides[child] = !IsKeyed(before, joint) && humanoid::IsBelow(bundle.skeleton, hips, old_index.at(joint.name));
+    if (rides[child]) continue;
+    const JointPath old(before, bundle.skeleton, old_index.at(joint.name));
     KEYREEL_RETURN_IF_ERROR(Follow(old, stay, skeleton, child, units[child], clip));
   }
-  clip.settings.set_root_joint(options.name);
+  clip.settings.set_root_joint(name);
   FollowKeys(before, clip);
   KEYREEL_RETURN_IF_ERROR(Validate(result));
   return result;

@@ -67,4 +67,17 @@ int LargestChild(const Skeleton& skeleton, int joint) {
   return largest;
 }
 
+bool IsKeyed(const Clip& clip, const Joint& joint) {
+  return clip.tracks.contains({joint.name, v1::CHANNEL_TRANSLATION}) ||
+         clip.tracks.contains({joint.name, v1::CHANNEL_ROTATION});
+}
+
+std::optional<int> HipsUnder(const Clip& clip, const Skeleton& skeleton, int root) {
+  int joint = LargestChild(skeleton, root);
+  while (joint != Joint::kNoParent && !IsKeyed(clip, skeleton.joints[joint])) joint = LargestChild(skeleton, joint);
+  if (joint == Joint::kNoParent || !clip.tracks.contains({skeleton.joints[joint].name, v1::CHANNEL_TRANSLATION}))
+    return std::nullopt;
+  return joint;
+}
+
 }  // namespace keyreel

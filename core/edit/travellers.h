@@ -1,6 +1,7 @@
 // Which joints carry a character about.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "keyreel/model/clip.h"
@@ -19,5 +20,11 @@ double RootTilt(const Clip& clip, const Skeleton& skeleton);
 
 // The child of `joint` with the most joints under it, or kNoParent.
 int LargestChild(const Skeleton& skeleton, int joint);
+
+// Whether the clip has keys for its translation or rotation.
+bool IsKeyed(const Clip& clip, const Joint& joint);
+
+// The first keyed joint down the largest branch under `root`, if its translation is keyed.
+std::optional<int> HipsUnder(const Clip& clip, const Skeleton& skeleton, int root);
 
 }  // namespace keyreel

@@ -25,7 +25,8 @@ constexpr size_t kMostTitleRows = 50;
 constexpr size_t kNoColumn = SIZE_MAX;
 // The headings of the name, the start and the end. An earlier one wins where a sheet has two.
 constexpr std::array<absl::string_view, 3> kHeadings = {"name clip cut animation anim action move shot",
-                                                        "start in first from begin", "end out last to stop"};
+                                                        "start in first from begin starttime intime timein",
+                                                        "end out last to stop endtime outtime timeout"};
 
 // A spreadsheet pads and groups with spaces that do not break.
 std::string WithPlainSpaces(absl::string_view text) {
@@ -52,6 +53,7 @@ struct Layout {
   size_t skipped = 0;
   size_t width = 3;
   size_t take = kNoColumn;
+  bool headed_time = false;
 };
 
 size_t FindColumn(const std::vector<std::string>& words, absl::string_view headings) {
@@ -78,7 +80,10 @@ std::optional<Layout> FindHeadings(absl::string_view text, char separator) {
     layout.take = FindColumn(*cells, "take takename");
     for (size_t which = 0; which < kHeadings.size(); ++which)
       layout.columns[which] = FindColumn(*cells, kHeadings[which]);
-    if (absl::c_count(layout.columns, kNoColumn) == 0) return layout;
+    if (absl::c_count(layout.columns, kNoColumn) > 0) continue;
+    layout.headed_time =
+        absl::c_any_of(layout.columns, [&](size_t it) { return absl::StrContains((*cells)[it], "time"); });
+    return layout;
   }
   return std::nullopt;
 }
@@ -154,9 +159,13 @@ absl::StatusOr<int64_t> CountTimecode(absl::string_view text, FrameRate rate, bo
   return negative ? -count : count;
 }
 
-absl::StatusOr<int64_t> FrameOf(const std::string& text, char separator, const Clip& take, FrameRate rate) {
+absl::StatusOr<int64_t> FrameOf(const std::string& text, const CutList& list, const Clip& take, FrameRate rate) {
   if (text.find_first_of(":;") == std::string::npos) {
-    if (const std::optional<int64_t> frame = ReadFrameNumber(text, separator)) return *frame;
+    if (list.headed_time && !absl::EndsWith(text, "f")) {
+      return Invalid(Quoted(text), " is under a heading that says time, so it could be seconds or a frame. Give a ",
+                     "timecode, or head the columns Start Frame and End Frame.");
+    }
+    if (const std::optional<int64_t> frame = ReadFrameNumber(text, list.separator)) return *frame;
     return Invalid(Quoted(text), " is not a frame. Give a plain whole number such as 1200, or a timecode such as ",
                    "01:00:12:05.");
   }
@@ -175,7 +184,7 @@ absl::StatusOr<int64_t> FrameOf(const std::string& text, char separator, const C
 absl::StatusOr<CutList> ParseCutList(absl::string_view bytes) {
   KEYREEL_ASSIGN_OR_RETURN(const std::string text, CsvText(bytes));
   KEYREEL_ASSIGN_OR_RETURN(const Layout layout, FindLayout(text));
-  CutList list{.separator = layout.separator};
+  CutList list{.separator = layout.separator, .headed_time = layout.headed_time};
   CsvRows rows(text, layout.separator);
   std::string take;
   for (size_t row = 0; !rows.done(); ++row) {
@@ -209,8 +218,8 @@ absl::StatusOr<FrameSpan> FramesOf(const CutList& list, const CutRow& row, const
     return Invalid("it needs a start and an end. Fill them in, or remove the row.");
   const FrameRate rate = timecode_rate.value_or(take.frame_rate);
   FrameSpan span;
-  KEYREEL_ASSIGN_OR_RETURN(span.first, FrameOf(row.start, list.separator, take, rate));
-  KEYREEL_ASSIGN_OR_RETURN(span.last, FrameOf(row.end, list.separator, take, rate));
+  KEYREEL_ASSIGN_OR_RETURN(span.first, FrameOf(row.start, list, take, rate));
+  KEYREEL_ASSIGN_OR_RETURN(span.last, FrameOf(row.end, list, take, rate));
   if (span.last < span.first)
     return Invalid("it ends on frame ", span.last, ", before its start on frame ", span.first, ". Swap them.");
   return span;

@@ -1,4 +1,4 @@
-// The list of the clips that are cut from a take. docs/libraries.md gives its form.
+// The list of the clips that are cut from a take. docs/reference/libraries.md gives its form.
 #pragma once
 
 #include <cstddef>
@@ -29,6 +29,8 @@ struct CutList {
   char separator = ',';
   // Whether a column that is headed Take has more than one value.
   bool several_takes = false;
+  // Whether the start or the end has a heading such as Start Time, under which a plain number may be seconds.
+  bool headed_time = false;
 };
 
 // An error that is about one line says so as AtLine does.

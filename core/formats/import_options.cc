@@ -23,24 +23,28 @@ namespace {
 
 struct FrameRange {
   int32_t first = 0;
-  int32_t last = 0;
+  // Absent for the clip's own last frame.
+  std::optional<int32_t> last;
 };
 
 std::optional<FrameRange> ParseFrames(absl::string_view text) {
   const std::pair<absl::string_view, absl::string_view> ends = absl::StrSplit(text, absl::MaxSplits(':', 1));
   FrameRange range;
-  if (!absl::SimpleAtoi(ends.first, &range.first) || !absl::SimpleAtoi(ends.second, &range.last)) return std::nullopt;
+  if (!absl::SimpleAtoi(ends.first, &range.first)) return std::nullopt;
+  if (ends.second == "end") return range;
+  if (!absl::SimpleAtoi(ends.second, &range.last.emplace())) return std::nullopt;
   return range.first <= range.last ? std::optional(range) : std::nullopt;
 }
 
 absl::StatusOr<Clip> CutFrames(const Clip& clip, FrameRange range, Warnings& warnings) {
   const int64_t last = clip.first_frame + std::llround(clip.length * clip.frame_rate.PerSecond());
   const std::string has = absl::StrCat("clip ", Quoted(clip.name), " has frames ", clip.first_frame, " to ", last);
-  if (range.first > last || range.last < clip.first_frame) return Invalid(has, ". Give a range within those.");
-  if (range.first < clip.first_frame || range.last > last)
+  const int64_t until = range.last ? *range.last : last;
+  if (range.first > last || until < clip.first_frame) return Invalid(has, ". Give a range within those.");
+  if (range.first < clip.first_frame || until > last)
     warnings.push_back(has + ", and holds its pose before and after them.");
   return Cut(clip, clip.frame_rate.Seconds(range.first - clip.first_frame),
-             clip.frame_rate.Seconds(range.last - clip.first_frame), CurvedSpans::kKeepWhole);
+             clip.frame_rate.Seconds(until - clip.first_frame), CurvedSpans::kKeepWhole);
 }
 
 size_t CountOpaque(const Clip& clip) {
@@ -172,7 +176,7 @@ absl::Status ValidateImportOptions(const v1::ImportOptions& options) {
   KEYREEL_RETURN_IF_ERROR(ValidateMessage(options));
   if (options.range() != "exported" && options.range() != "animated" && !ParseFrames(options.range())) {
     return Invalid("the range ", Quoted(options.range()),
-                   " is not exported, animated, or frames in order such as 10:40.");
+                   " is not exported, animated, or frames in order such as 10:40 or 1:end.");
   }
   KEYREEL_RETURN_IF_ERROR(CheckUnit(options.unit()));
   if (!options.clip().empty() && options.has_clip_index()) return Invalid("pick a clip by name or by index, not both.");

@@ -1,4 +1,4 @@
-// The import options that mean the same whatever the format. docs/import.md says what each does.
+// The import options that mean the same whatever the format. docs/reference/import.md says what each does.
 #pragma once
 
 #include "core/formats/document.h"

@@ -32,7 +32,8 @@ absl::Status WriteError(const fs::path& path) {
     return absl::ResourceExhaustedError(
         absl::StrCat(path.string(), ": the disk is full (", Cause(), "). Free some space and try again."));
   }
-  return absl::FailedPreconditionError(absl::StrCat(path.string(), ": cannot be written (", Cause(), ")."));
+  const char* way_out = errno == ENOENT ? " Make its folder first." : "";
+  return absl::FailedPreconditionError(absl::StrCat(path.string(), ": cannot be written (", Cause(), ").", way_out));
 }
 
 absl::Status WriteAll(int handle, absl::string_view bytes, const fs::path& path) {

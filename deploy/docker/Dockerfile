@@ -1,7 +1,7 @@
 # From the repository's root: docker build -f deploy/docker/Dockerfile -t keyreel .
 FROM debian:12-slim AS build
 WORKDIR /source
-COPY deploy/install-packages.sh deploy/packages.txt deploy/packages-deb.txt deploy/
+COPY deploy/install-packages.sh deploy/packages*.txt deploy/
 RUN deploy/install-packages.sh deploy/packages.txt deploy/packages-deb.txt
 COPY . .
 RUN cmake --preset default -DKEYREEL_BUILD_EDITOR=OFF && cmake --build build --target package

@@ -1,4 +1,4 @@
-# Two servers on PostgreSQL and SeaweedFS. docs/deployment.md has the commands.
+# Two servers on PostgreSQL and SeaweedFS. docs/administrator.md has the commands.
 name: keyreel-cluster
 
 x-image: &image

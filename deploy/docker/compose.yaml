@@ -1,4 +1,4 @@
-# One server on SQLite. docs/deployment.md has the commands.
+# One server on SQLite. docs/administrator.md has the commands.
 name: keyreel
 services:
   server:

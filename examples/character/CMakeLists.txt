@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Character LANGUAGES CXX)
 
-find_package(Keyreel 0.1 REQUIRED COMPONENTS playback sdk)
+find_package(Keyreel 1.0 REQUIRED COMPONENTS playback sdk)
 
 add_executable(character character.cc)
 target_link_libraries(character PRIVATE Keyreel::playback Keyreel::sdk)

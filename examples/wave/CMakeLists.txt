@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Wave LANGUAGES CXX)
 
-find_package(Keyreel 0.1 REQUIRED COMPONENTS edit sdk)
+find_package(Keyreel 1.0 REQUIRED COMPONENTS edit sdk)
 
 add_executable(wave wave.cc)
 target_link_libraries(wave PRIVATE Keyreel::edit Keyreel::sdk)

@@ -1,6 +1,7 @@
 #include "server/http/gateway.h"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -17,12 +18,13 @@
 #include "server/http/workers.h"
 #include "server/library/bearer.h"
 #include "server/log/calls.h"
-#include "server/store/packs.h"
 
 namespace keyreel::http {
 namespace {
 
 constexpr uint64_t kMaxSmallJsonBytes = uint64_t{1} << 20;
+// A smaller body is in before it could be stopped.
+constexpr uint64_t kMaxUnvettedBytes = uint64_t{1} << 20;
 
 using Begun = std::variant<Response, std::shared_ptr<Exchange>>;
 
@@ -49,11 +51,18 @@ class Visitor : public Exchange, public std::enable_shared_from_this<Visitor> {
       if (std::optional<Response> response = route_.answer_at_once(call_)) return Conclude(*std::move(response));
     }
     if (route_.body != Route::Body::kNone) body_ = std::make_unique<ScratchFile>(call_.backend.library.directory());
+    if (route_.vet && (!call_.request.length || *call_.request.length > kMaxUnvettedBytes)) {
+      workers_.Run([self = shared_from_this()] {
+        self->verdict_ = self->route_.vet(self->call_);
+        self->vetted_ = true;
+      });
+    }
     return shared_from_this();
   }
 
   std::optional<Response> Take(absl::string_view piece) override {
     absl::Status status = CheckLength((body_ ? body_->size() : 0) + piece.size());
+    if (vetted_) status.Update(verdict_);
     if (status.ok()) status = body_->Write(piece);
     return status.ok() ? std::nullopt : std::optional(Conclude(status));
   }
@@ -120,6 +129,9 @@ class Visitor : public Exchange, public std::enable_shared_from_this<Visitor> {
   Workers& workers_;
   const absl::Time start_ = absl::Now();
   std::unique_ptr<ScratchFile> body_;
+  // A worker sets the verdict, and then the flag.
+  absl::Status verdict_;
+  std::atomic<bool> vetted_ = false;
 };
 
 class RunningGateway : public Gateway, public Handler {
@@ -225,8 +237,8 @@ class RunningGateway : public Gateway, public Handler {
     add("keyreel_http_connections", "gauge", "Open HTTP connections.", listener_->connections());
     add("keyreel_cache_bytes", "gauge", "Replies that are kept ready.", backend_.library.replies().bytes());
     add("keyreel_conversions_total", "counter", "Runs of keyreel-convert.", converter_.runs());
-    if (Packs* packs = backend_.library.store().packs())
-      add("keyreel_bucket_requests_total", "counter", "Requests to the bucket.", packs->bucket().requests());
+    if (const std::optional<uint64_t> requests = backend_.library.BucketRequests())
+      add("keyreel_bucket_requests_total", "counter", "Requests to the bucket.", *requests);
     return text;
   }
 

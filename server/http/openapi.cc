@@ -42,7 +42,7 @@ class Writer {
             {"info",
              {{"title", "Keyreel"},
               {"version", "1"},
-              {"description", "docs/http.md explains the routes, and proto/ each field."}}},
+              {"description", "docs/reference/http.md explains the routes, and proto/ each field."}}},
             {"security", Json::array({{{"token", Json::array()}}, Json::object()})},
             {"paths", paths},
             {"components",

@@ -69,6 +69,11 @@ Route Own(const char* verb, const char* path, const char* name, const char* summ
           }};
 }
 
+Route Vetted(Route route, absl::Status (*vet)(const Call&)) {
+  route.vet = vet;
+  return route;
+}
+
 absl::StatusOr<v1::Formats> ListFormats(const Call& call, const Empty& /*request*/) {
   return call.backend.converter.Formats();
 }
@@ -116,8 +121,9 @@ const std::vector<Route>& Routes() {
        .answer = GetData},
       Own("GET", "/v1/formats", "ListFormats", "List the file formats", Kind::kCall, Body::kNone, ListFormats),
 
-      Own("POST", "/v1/upload", "UploadFile", "Store a file's clips as versions", Kind::kTransfer, Body::kBytes,
-          UploadFile),
+      Vetted(Own("POST", "/v1/upload", "UploadFile", "Store a file's clips as versions", Kind::kTransfer, Body::kBytes,
+                 UploadFile),
+             VetUploadFile),
       Own("POST", "/v1/register", "RegisterFile", "Give a file a preview ID", Kind::kTransfer, Body::kBytes,
           RegisterFile),
       Own("POST", "/v1/live", "SetLiveFile", "Put a file behind the live ID of the header Keyreel-Live-Key",

@@ -73,6 +73,8 @@ struct Route {
   std::function<absl::Status(const Call&, Reply)> poll;
   // If this is set, it is tried first. It may not block.
   std::function<std::optional<Response>(const Call&)> answer_at_once;
+  // If this is set, it runs while a large body comes in, and an error ends the request. It may block, and has no body.
+  std::function<absl::Status(const Call&)> vet;
 };
 
 const std::vector<Route>& Routes();

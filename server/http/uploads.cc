@@ -259,13 +259,22 @@ absl::StatusOr<v1::ImportOptions> OptionsFor(const Visit& visit, std::string nam
   return WithFolderOptions(response.project().settings(), name, given);
 }
 
+absl::StatusOr<std::string> NameOf(const v1::UploadFileRequest& request) {
+  if (request.name().empty()) return Invalid("name: it is missing. Give the asset's, such as hero/walk.");
+  return WholeId(std::string(absl::StripSuffix(request.name(), "/")));
+}
+
 }  // namespace
 
+absl::Status VetUploadFile(const Call& call) {
+  KEYREEL_ASSIGN_OR_RETURN(const std::string name, NameOf(call.as<v1::UploadFileRequest>()));
+  return call.backend.library.Read(call.caller(), [&](const Visit& visit) { return ProjectFor(visit, name); }).status();
+}
+
 absl::StatusOr<v1::StoredFile> UploadFile(const Call& call, const v1::UploadFileRequest& request) {
-  if (request.name().empty()) return Invalid("name: it is missing. Give the asset's, such as hero/walk.");
   v1::Destination destination;
   v1::Publish& publish = *destination.mutable_publish();
-  publish.set_name(WholeId(std::string(absl::StripSuffix(request.name(), "/"))));
+  KEYREEL_ASSIGN_OR_RETURN(*publish.mutable_name(), NameOf(request));
   publish.set_base(request.base());
   publish.set_merge(request.merge());
   *publish.mutable_ours() = request.ours();

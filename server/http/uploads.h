@@ -7,6 +7,8 @@
 namespace keyreel::http {
 
 absl::StatusOr<v1::StoredFile> UploadFile(const Call& call, const v1::UploadFileRequest& request);
+// Gives the error that UploadFile would for its name or the caller's role.
+absl::Status VetUploadFile(const Call& call);
 absl::StatusOr<v1::StoredFile> RegisterFile(const Call& call, const v1::RegisterFileRequest& request);
 absl::StatusOr<v1::StoredFile> SetLiveFile(const Call& call, const v1::RegisterFileRequest& request);
 

@@ -55,7 +55,7 @@ class Exporter {
     KEYREEL_ASSIGN_OR_RETURN(*project.mutable_project(), GetProjectSettings(transaction(), project_));
     project.mutable_project()->set_name(name);
     project.set_store(visit_.store.identity());
-    *project.mutable_export_time() = ToMessage(visit_.now);
+    *project.mutable_create_time() = ToMessage(visit_.now);
     return writer_.Add(record);
   }
 
@@ -134,7 +134,7 @@ absl::StatusOr<int64_t> WriteArchive(const Visit& visit, const std::string& name
 
 }  // namespace
 
-absl::Status SendArchive(Library& library, const Caller& caller, const v1::ExportProjectRequest& request,
+absl::Status SendArchive(Library& library, const Caller& caller, const v1::ArchiveProjectRequest& request,
                          Stream& stream) {
   KEYREEL_ASSIGN_OR_RETURN(const std::string name, NormalizeFolder(request.project()));
   ScratchFile file(library.directory());
@@ -142,11 +142,11 @@ absl::Status SendArchive(Library& library, const Caller& caller, const v1::Expor
                            library.Read(caller, [&](const Visit& visit) { return WriteArchive(visit, name, file); }));
   const auto record = [&](const Visit& visit) -> absl::StatusOr<bool> {
     KEYREEL_RETURN_IF_ERROR(Require(visit, project, v1::ROLE_ADMIN, name));
-    KEYREEL_RETURN_IF_ERROR(RecordWide(visit, v1::ACTION_EXPORTED, project, name, FormatBytes(file.size())));
+    KEYREEL_RETURN_IF_ERROR(RecordWide(visit, v1::ACTION_ARCHIVED, project, name, FormatBytes(file.size())));
     return true;
   };
   KEYREEL_RETURN_IF_ERROR(library.Write(caller, record).status());
-  v1::ExportProjectResponse piece;
+  v1::ArchiveProjectResponse piece;
   piece.set_size(file.size());
   for (uint64_t offset = 0; offset < file.size(); offset += kPieceBytes) {
     KEYREEL_ASSIGN_OR_RETURN(*piece.mutable_data(), file.Read(offset, std::min(kPieceBytes, file.size() - offset)));

@@ -6,7 +6,7 @@
 namespace keyreel {
 
 // Writes the archive to a nameless file in one read transaction, and sends it only after that has ended.
-absl::Status SendArchive(Library& library, const Caller& caller, const v1::ExportProjectRequest& request,
+absl::Status SendArchive(Library& library, const Caller& caller, const v1::ArchiveProjectRequest& request,
                          Stream& stream);
 
 }  // namespace keyreel

@@ -19,7 +19,7 @@ constexpr uint64_t kStartBytes = kMagic.size() + sizeof(kVersion);
 constexpr uint64_t kMaxRecordBytes = kMaxCodedBlobBytes + 1024;
 constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
 
-absl::Status Damaged() { return Invalid("the archive is cut short or damaged. Copy or export it again."); }
+absl::Status Damaged() { return Invalid("the archive is cut short or damaged. Copy or archive it again."); }
 
 absl::StatusOr<uint32_t> NumberAt(const ByteSource& bytes, uint64_t offset) {
   KEYREEL_ASSIGN_OR_RETURN(const std::string field, bytes.Read(offset, sizeof(uint32_t)));

@@ -18,11 +18,11 @@ namespace {
 constexpr int kAssetsInMessage = 1000;
 
 // Before anything is received.
-absl::StatusOr<bool> Admit(const Visit& visit, const v1::ImportHeader& header) {
+absl::StatusOr<bool> Admit(const Visit& visit, const v1::UnarchiveHeader& header) {
   // A huge ID would leave none for any project.
   if (header.keep_ids()) KEYREEL_RETURN_IF_ERROR(RequireServerAdmin(visit.caller, "keep an archive's IDs"));
   KEYREEL_RETURN_IF_ERROR(header.project().empty()
-                              ? RequireServerAdmin(visit.caller, "import without naming the project")
+                              ? RequireServerAdmin(visit.caller, "unarchive without naming the project")
                               : RequireByName(visit, header.project(), v1::ROLE_ADMIN).status());
   return true;
 }
@@ -44,9 +44,9 @@ absl::Status PackProjectOf(Library& library, const Caller& caller, const std::st
   return PackLooseBlobs(library.store(), project, library.now(), [] { return absl::OkStatus(); });
 }
 
-absl::Status SendResult(const v1::ImportProjectResponse& result, Stream& stream) {
-  v1::ImportProjectResponse piece;
-  for (const v1::ImportedAsset& asset : result.assets()) {
+absl::Status SendResult(const v1::UnarchiveProjectResponse& result, Stream& stream) {
+  v1::UnarchiveProjectResponse piece;
+  for (const v1::UnarchivedAsset& asset : result.assets()) {
     if (piece.assets_size() == kAssetsInMessage) KEYREEL_RETURN_IF_ERROR(stream.Write(std::exchange(piece, {})));
     *piece.add_assets() = asset;
   }
@@ -57,10 +57,10 @@ absl::Status SendResult(const v1::ImportProjectResponse& result, Stream& stream)
 }  // namespace
 
 absl::Status ReceiveArchive(Library& library, const Caller& caller, Stream& stream) {
-  v1::ImportProjectRequest request;
-  if (!stream.Read(request) || !request.has_header()) return Invalid("an import must open with a header.");
+  v1::UnarchiveProjectRequest request;
+  if (!stream.Read(request) || !request.has_header()) return Invalid("the first message must be a header.");
   KEYREEL_RETURN_IF_ERROR(ValidateMessage(request));
-  const v1::ImportHeader header = request.header();
+  const v1::UnarchiveHeader header = request.header();
   KEYREEL_RETURN_IF_ERROR(library.Read(caller, [&](const Visit& visit) { return Admit(visit, header); }).status());
   ScratchFile archive(library.directory());
   do {
@@ -69,12 +69,12 @@ absl::Status ReceiveArchive(Library& library, const Caller& caller, Stream& stre
   } while (stream.Read(request));
   KEYREEL_ASSIGN_OR_RETURN(const std::string checksum, VerifyArchive(archive));
   KEYREEL_ASSIGN_OR_RETURN(const std::deque<Shape> shapes, DecodeBlobs(archive));
-  const auto import = [&](const Visit& visit) -> absl::StatusOr<v1::ImportProjectResponse> {
+  const auto import = [&](const Visit& visit) -> absl::StatusOr<v1::UnarchiveProjectResponse> {
     KEYREEL_RETURN_IF_ERROR(Admit(visit, header).status());
     return ImportArchive(visit, header, archive, shapes);
   };
   KEYREEL_ASSIGN_OR_RETURN(
-      const v1::ImportProjectResponse result,
+      const v1::UnarchiveProjectResponse result,
       library.WriteOnce(caller, header.request_id(), "import\n" + checksum + header.SerializeAsString(), import));
   // The import is stored whatever comes of this, and a collection of garbage does the rest.
   if (!result.assets().empty()) PackProjectOf(library, caller, result.assets(0).name()).IgnoreError();

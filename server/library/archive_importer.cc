@@ -31,7 +31,7 @@ constexpr int64_t kHighestId = int64_t{1} << 48;
 
 class Importer {
  public:
-  Importer(const Visit& visit, const v1::ImportHeader& header, const std::deque<Shape>& shapes)
+  Importer(const Visit& visit, const v1::UnarchiveHeader& header, const std::deque<Shape>& shapes)
       : visit_(visit), header_(header), next_shape_(shapes.begin()) {}
 
   absl::Status Add(v1::ArchiveRecord& record) {
@@ -62,7 +62,7 @@ class Importer {
     return Invalid("the archive has an empty record.");
   }
 
-  absl::StatusOr<v1::ImportProjectResponse> Finish() {
+  absl::StatusOr<v1::UnarchiveProjectResponse> Finish() {
     if (project_ == 0) return Invalid("the archive has no project.");
     for (const auto& [old, asset] : assets_) {
       if (asset.row.head != asset.versions) return Invalid("the archive lacks a version of ", asset.row.name, ".");
@@ -70,9 +70,9 @@ class Importer {
     KEYREEL_RETURN_IF_ERROR(ValidateEach(ValidateOwnPart));
     KEYREEL_RETURN_IF_ERROR(ValidateEach(ValidateWhole));
     for (const auto& [old, asset] : assets_) {
-      KEYREEL_RETURN_IF_ERROR(Record(visit_, v1::ACTION_IMPORTED, asset.row, asset.row.head));
+      KEYREEL_RETURN_IF_ERROR(Record(visit_, v1::ACTION_UNARCHIVED, asset.row, asset.row.head));
       if (asset.row.trashed) KEYREEL_RETURN_IF_ERROR(Record(visit_, v1::ACTION_DELETED, asset.row));
-      v1::ImportedAsset& imported = *response_.add_assets();
+      v1::UnarchivedAsset& imported = *response_.add_assets();
       imported.set_old_id(VersionId(old, 0));
       imported.set_new_id(VersionId(asset.row.id, 0));
       imported.set_name(asset.row.name);
@@ -238,7 +238,7 @@ class Importer {
   }
 
   const Visit& visit_;
-  const v1::ImportHeader& header_;
+  const v1::UnarchiveHeader& header_;
   std::deque<Shape>::const_iterator next_shape_;
 
   int64_t project_ = 0;
@@ -246,13 +246,13 @@ class Importer {
   // Both by their IDs in the archive.
   std::map<int64_t, Imported> assets_;
   std::map<std::string, v1::ArchivedOutsider> outsiders_;
-  v1::ImportProjectResponse response_;
+  v1::UnarchiveProjectResponse response_;
 };
 
 }  // namespace
 
-absl::StatusOr<v1::ImportProjectResponse> ImportArchive(const Visit& visit, const v1::ImportHeader& header,
-                                                        const ByteSource& archive, const std::deque<Shape>& shapes) {
+absl::StatusOr<v1::UnarchiveProjectResponse> ImportArchive(const Visit& visit, const v1::UnarchiveHeader& header,
+                                                           const ByteSource& archive, const std::deque<Shape>& shapes) {
   Importer importer(visit, header, shapes);
   KEYREEL_RETURN_IF_ERROR(ReadArchive(archive, [&](v1::ArchiveRecord& record) { return importer.Add(record); }));
   return importer.Finish();

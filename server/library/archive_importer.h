@@ -10,7 +10,7 @@
 namespace keyreel {
 
 // Stores an archive's records, and validates the result. Its blobs must have been verified, and have these `shapes`.
-absl::StatusOr<v1::ImportProjectResponse> ImportArchive(const Visit& visit, const v1::ImportHeader& header,
-                                                        const ByteSource& archive, const std::deque<Shape>& shapes);
+absl::StatusOr<v1::UnarchiveProjectResponse> ImportArchive(const Visit& visit, const v1::UnarchiveHeader& header,
+                                                           const ByteSource& archive, const std::deque<Shape>& shapes);
 
 }  // namespace keyreel

@@ -53,7 +53,7 @@ absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::L
                .version = move.version(),
                .previous_version = move.previous_version(),
                .user = move.user()};
-  KEYREEL_ASSIGN_OR_RETURN(row.time, ArchivedTime(move.time(), move.user()));
+  KEYREEL_ASSIGN_OR_RETURN(row.time, ArchivedTime(move.create_time(), move.user()));
   return MoveLabel(visit.transaction, row);
 }
 
@@ -62,7 +62,7 @@ absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::C
   if (pin.version == 0 || pin.version > asset.head) return Invalid("a comment is on none of its versions.");
   KEYREEL_ASSIGN_OR_RETURN(const VersionRow subject, GetVersion(visit.transaction, pin));
   CommentRow row{.subject = pin, .author = comment.author(), .joint = comment.joint(), .text = comment.text()};
-  if (comment.has_seconds()) row.seconds = comment.seconds();
+  if (comment.has_time()) row.seconds = comment.time();
   KEYREEL_ASSIGN_OR_RETURN(row.create_time, ArchivedTime(comment.create_time(), comment.author()));
   // Its joint may have been one that the skeleton had for only a while.
   KEYREEL_RETURN_IF_ERROR(ValidateComment(subject, row));
@@ -74,7 +74,7 @@ absl::Status ImportReview(const Visit& visit, const AssetRow& asset, const v1::E
   if (pin.version == 0 || pin.version > asset.head) return Invalid("an external ID is on none of its versions.");
   if (id.value().empty()) return Invalid("an external ID is empty.");
   ExternalIdRow row{.subject = pin, .system = id.system(), .value = id.value(), .user = id.user(), .name = asset.name};
-  KEYREEL_ASSIGN_OR_RETURN(row.time, ArchivedTime(id.time(), id.user()));
+  KEYREEL_ASSIGN_OR_RETURN(row.time, ArchivedTime(id.create_time(), id.user()));
   return StoreExternalId(visit.transaction, row).status();
 }
 

@@ -42,7 +42,7 @@ v1::Comment CommentOf(const CommentRow& row) {
   comment.set_author(row.author);
   *comment.mutable_create_time() = ToMessage(row.create_time);
   comment.set_text(row.text);
-  if (row.seconds) comment.set_seconds(*row.seconds);
+  if (row.seconds) comment.set_time(*row.seconds);
   comment.set_joint(row.joint);
   return comment;
 }
@@ -68,7 +68,7 @@ absl::StatusOr<v1::AddCommentResponse> AddComment(const Visit& visit, const v1::
                  .create_time = visit.now,
                  .joint = request.joint(),
                  .text = request.text()};
-  if (request.has_seconds()) row.seconds = request.seconds();
+  if (request.has_time()) row.seconds = request.time();
   KEYREEL_RETURN_IF_ERROR(ValidateComment(subject, row));
   if (!row.joint.empty()) KEYREEL_RETURN_IF_ERROR(RequireJoint(visit, subject, row.joint));
   KEYREEL_RETURN_IF_ERROR(AddCommentRow(visit.transaction, row));

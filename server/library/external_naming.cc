@@ -38,7 +38,7 @@ v1::ExternalId ExternalIdOf(const ExternalIdRow& row) {
   id.set_system(row.system);
   id.set_value(row.value);
   id.set_user(row.user);
-  *id.mutable_time() = ToMessage(row.time);
+  *id.mutable_create_time() = ToMessage(row.time);
   id.set_digest(Hex(row.digest));
   return id;
 }

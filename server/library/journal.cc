@@ -109,7 +109,7 @@ v1::ChangePage JournalReader::Take(const Caller& caller, const std::vector<Journ
     if (!Wants(caller, row)) continue;
     v1::Change& change = *page.add_changes();
     change.set_cursor(absl::StrCat(store_, row.id));
-    *change.mutable_time() = ToMessage(row.time);
+    *change.mutable_create_time() = ToMessage(row.time);
     change.set_user(row.user);
     change.set_action(row.action);
     if (row.subject) change.set_id(VersionId(row.subject.asset, row.subject.version));

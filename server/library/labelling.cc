@@ -69,7 +69,7 @@ v1::Label LabelOf(const LabelRow& row) {
   label.set_version(row.version);
   label.set_previous_version(row.previous_version);
   label.set_user(row.user);
-  *label.mutable_time() = ToMessage(row.time);
+  *label.mutable_create_time() = ToMessage(row.time);
   return label;
 }
 

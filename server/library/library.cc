@@ -2,6 +2,7 @@
 
 #include "core/platform/status.h"
 #include "server/store/arrivals.h"
+#include "server/store/packs.h"
 #include "server/store/requests.h"
 
 namespace keyreel {
@@ -95,6 +96,11 @@ absl::Status Library::Sweep() {
     if (peers_) KEYREEL_RETURN_IF_ERROR(ForgetOldNotices(transaction));
     return ForgetResponses(transaction, now() - kRetryWindow);
   });
+}
+
+std::optional<uint64_t> Library::BucketRequests() const {
+  Packs* packs = store_.packs();
+  return packs ? std::optional(packs->bucket().requests()) : std::nullopt;
 }
 
 }  // namespace keyreel

@@ -103,6 +103,8 @@ class Library {
   const LibraryOptions& options() const { return options_; }
   const std::filesystem::path& directory() const { return store_.directory(); }
   const Store& store() const { return store_; }
+  // Nothing if the store has no bucket.
+  std::optional<uint64_t> BucketRequests() const;
   Gate& gate() { return gate_; }
   Feeds& feeds() { return feeds_; }
   ReplyCache& replies() { return replies_; }

@@ -68,6 +68,23 @@ absl::Status WarnOfAnothers(const Visit& visit, const VersionRow& newest, const 
   return absl::OkStatus();
 }
 
+bool SameSource(const v1::Provenance& a, const v1::Provenance& b) {
+  return a.source_path() == b.source_path() && a.source_digest() == b.source_digest() &&
+         a.import_options().SerializeAsString() == b.import_options().SerializeAsString();
+}
+
+// Makes an edit of `base` one of `newest`, which may have come from another file or another solve since.
+void MoveEditOnto(const v1::Provenance& base, const v1::Provenance& newest, v1::Provenance& edit) {
+  edit.set_source_path(newest.source_path());
+  edit.set_source_digest(newest.source_digest());
+  *edit.mutable_import_options() = newest.import_options();
+  if (!edit.has_recipe() || !newest.has_recipe()) return;
+  v1::Recipe recipe = newest.recipe();
+  for (int step = base.recipe().steps_size(); step < edit.recipe().steps_size(); ++step)
+    *recipe.add_steps() = edit.recipe().steps(step);
+  *edit.mutable_recipe() = std::move(recipe);
+}
+
 }  // namespace
 
 void WarnOfReimport(const Visit& visit, const Lineage& lineage, const v1::Provenance& file, const std::string& author,
@@ -123,6 +140,8 @@ v1::Provenance ProvenanceFor(const v1::Publish& request, const Lineage& lineage,
   if (!lineage.newest || request.reimport()) return provenance;
   const v1::Provenance& before = lineage.newest->provenance;
   // An edit names no file, or else the one that its base came from.
+  if (lineage.merges && SameSource(provenance, lineage.base->provenance))
+    MoveEditOnto(lineage.base->provenance, before, provenance);
   const bool same_import =
       provenance.source_digest() == before.source_digest() &&
       provenance.import_options().SerializeAsString() == before.import_options().SerializeAsString();

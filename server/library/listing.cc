@@ -17,12 +17,12 @@ auto Describer(const Visit& visit) {
   return [&visit](const VersionRow& row) { return InfoOf(visit, row); };
 }
 
-v1::Link LinkOf(v1::VersionInfo other_end, Pin pinned, uint32_t newest) {
-  v1::Link link;
-  *link.mutable_info() = std::move(other_end);
-  link.set_pinned(VersionId(pinned.asset, pinned.version));
-  link.set_newest_version(newest);
-  return link;
+v1::Pin PinMessage(v1::VersionInfo other_end, Pin pinned, uint32_t newest) {
+  v1::Pin pin;
+  *pin.mutable_info() = std::move(other_end);
+  pin.set_pinned(VersionId(pinned.asset, pinned.version));
+  pin.set_newest_version(newest);
+  return pin;
 }
 
 }  // namespace
@@ -68,9 +68,9 @@ absl::StatusOr<v1::ListUsesResponse> ListUsesOf(const Visit& visit, const v1::Li
     // Of what the caller may not read, they get only the pin, which is part of what they may.
     v1::VersionInfo bare;
     bare.set_id(VersionId(pin.asset, pin.version));
-    *response.add_links() = visit.caller.RoleIn(used.asset.project) >= v1::ROLE_READER
-                                ? LinkOf(InfoOf(visit, used), pin, used.asset.head)
-                                : LinkOf(bare, pin, 0);
+    *response.add_pins() = visit.caller.RoleIn(used.asset.project) >= v1::ROLE_READER
+                               ? PinMessage(InfoOf(visit, used), pin, used.asset.head)
+                               : PinMessage(bare, pin, 0);
   }
   return response;
 }
@@ -97,8 +97,8 @@ absl::StatusOr<v1::ListDependentsResponse> ListDependentPage(const Visit& visit,
     }
     KEYREEL_ASSIGN_OR_RETURN(const VersionRow user, GetVersion(visit.transaction, {use.asset, 0}));
     if (visit.caller.RoleIn(user.asset.project) < v1::ROLE_READER) continue;
-    *response.add_links() = LinkOf(InfoOf(visit, user), {used.asset.id, use.used_version}, used.asset.head);
-    bytes += response.links().rbegin()->ByteSizeLong();
+    *response.add_pins() = PinMessage(InfoOf(visit, user), {used.asset.id, use.used_version}, used.asset.head);
+    bytes += response.pins().rbegin()->ByteSizeLong();
   }
   return response;
 }

@@ -15,8 +15,8 @@
 namespace keyreel {
 namespace {
 
-constexpr absl::Duration kDefaultLease = absl::Hours(24);
-constexpr absl::Duration kLongestLease = absl::Hours(24 * 30);
+constexpr absl::Duration kDefaultLockTtl = absl::Hours(24);
+constexpr absl::Duration kLongestLockTtl = absl::Hours(24 * 30);
 constexpr size_t kMessageBytes = 1024;
 
 v1::Lock Shown(const AssetRow& asset, const LockRow& row) {
@@ -48,16 +48,16 @@ absl::StatusOr<v1::AcquireLockResponse> AcquireLock(const Visit& visit, const v1
     return Invalid(
         "a lock needs an owner, and this call names no user. Set KEYREEL_USER, or the metadata keyreel-user-bin.");
   }
-  const absl::Duration lease = request.has_lease() ? FromMessage(request.lease()) : kDefaultLease;
-  if (lease < absl::Seconds(1) || lease > kLongestLease) {
-    return Invalid("a lock's lease is from 1 second to 30 days. Ask for one within that, and renew it if need be.");
+  const absl::Duration ttl = request.has_ttl() ? FromMessage(request.ttl()) : kDefaultLockTtl;
+  if (ttl < absl::Seconds(1) || ttl > kLongestLockTtl) {
+    return Invalid("a lock's ttl is from 1 second to 30 days. Ask for one within that, and renew it if need be.");
   }
   KEYREEL_RETURN_IF_ERROR(CheckSize(request.message().size(), kMessageBytes, "the lock's message"));
   KEYREEL_RETURN_IF_ERROR(RequireNewest(visit, held));
   KEYREEL_ASSIGN_OR_RETURN(const std::optional<LockRow> own, FindLock(visit.transaction, asset.id, visit.now));
   LockRow lock = own.value_or(LockRow{.asset = asset.id, .owner = visit.caller.name, .create_time = visit.now});
   if (!request.message().empty()) lock.message = request.message();
-  lock.expire_time = visit.now + absl::Trunc(lease, absl::Microseconds(1));
+  lock.expire_time = visit.now + absl::Trunc(ttl, absl::Microseconds(1));
   KEYREEL_RETURN_IF_ERROR(PutLock(visit.transaction, lock));
   KEYREEL_RETURN_IF_ERROR(Record(visit, v1::ACTION_LOCKED, asset, asset.head, lock.message));
   v1::AcquireLockResponse response;

@@ -182,7 +182,7 @@ const std::vector<Method>& Methods() {
       Writes(PurgeAssets),
       Sends(CollectGarbage),
       Sends(SendArchive),
-      Receives<v1::ImportProjectRequest>(ReceiveArchive),
+      Receives<v1::UnarchiveProjectRequest>(ReceiveArchive),
   };
   return methods;
 }

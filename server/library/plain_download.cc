@@ -185,7 +185,7 @@ absl::Status PlainDownload(Library& library, const Caller& caller, const v1::Get
   v1::Manifest& manifest = *resolved.response.mutable_manifest();
   KEYREEL_RETURN_IF_ERROR(VerifyManifest(resolved.response));
   manifest.clear_sources();
-  if (request.omit_mesh()) RemoveMesh(manifest);
+  if (request.has_mesh() && !request.mesh()) RemoveMesh(manifest);
   return Download(library, resolved, send).Run(manifest, request.as_keyframes(), request.dependencies());
 }
 

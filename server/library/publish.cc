@@ -150,7 +150,7 @@ class Publisher {
   // A kept file stays with the versions that still come from it.
   absl::Status ChooseSources(v1::Manifest& version) const {
     *version.mutable_sources() = manifest_.sources();
-    const std::string& digest = request_.provenance().source_digest();
+    const std::string& digest = provenance_.source_digest();
     if (!version.sources().empty() || !previous_ || digest.empty() || previous_->provenance.source_digest() != digest) {
       return absl::OkStatus();
     }
@@ -195,6 +195,16 @@ class Publisher {
         ToNameSegment(request_.character().empty() ? LastSegmentOf(asset_.name) : request_.character()));
   }
 
+  // The same file at another size puts a wrong unit right, and the old skeleton still has the wrong one.
+  bool CorrectsSize() const {
+    if (!previous_ || provenance_.source_digest().empty()) return false;
+    const v1::ImportOptions& now = provenance_.import_options();
+    const v1::ImportOptions& before = previous_->provenance.import_options();
+    return provenance_.source_digest() == previous_->provenance.source_digest() &&
+           (now.unit() != before.unit() || now.import_uniform_scale() != before.import_uniform_scale() ||
+            now.convert_scene_unit() != before.convert_scene_unit());
+  }
+
   absl::Status ChooseRig() {
     if (inherits() && manifest_.has_clip()) {
       KEYREEL_RETURN_IF_ERROR(ForgetLaterJoints(visit_, previous_->skeleton, uploaded_, manifest_));
@@ -208,7 +218,7 @@ class Publisher {
         KEYREEL_ASSIGN_OR_RETURN(const Pin used, LargestSkeletonUsed(visit_, manifest_));
         if (used) likely = used;
       }
-      KEYREEL_ASSIGN_OR_RETURN(found, FindRig(visit_, asset_.project, uploaded_, likely, needs_rest));
+      KEYREEL_ASSIGN_OR_RETURN(found, FindRig(visit_, asset_.project, uploaded_, likely, needs_rest || CorrectsSize()));
     } else {
       KEYREEL_ASSIGN_OR_RETURN(found, RequireRig(visit_, request_.skeleton(), uploaded_));
     }
@@ -290,6 +300,10 @@ class Publisher {
       KEYREEL_ASSIGN_OR_RETURN(asset, AddHelperAsset(v1::ASSET_TYPE_MESH));
     }
     KEYREEL_ASSIGN_OR_RETURN(mesh_, writer_.Add(DraftMesh(asset, manifest_.mesh(), skeleton)));
+    if (manifest_.has_clip() && mesh_->version > 1) {
+      receipt_.add_notes(absl::StrCat("its mesh differs, and becomes version ", mesh_->version, " of ", asset.name,
+                                      ". --no-mesh keeps the one that is there."));
+    }
     return absl::OkStatus();
   }
 

@@ -66,6 +66,11 @@ absl::StatusOr<std::string> MovedName(absl::string_view name, absl::string_view 
   return NormalizeName(absl::StrCat(to, After(from, name)));
 }
 
+void Report(const Visit& visit, const VersionRow& row, v1::AffectedAssets& affected) {
+  affected.set_count(affected.count() + 1);
+  if (affected.assets_size() < kAssetsReported) *affected.add_assets() = InfoOf(visit, row);
+}
+
 absl::StatusOr<v1::RenameResponse> RenameAssets(const Visit& visit, const v1::RenameRequest& request) {
   KEYREEL_ASSIGN_OR_RETURN(const AssetId id, ParseId(request.id()));
   KEYREEL_ASSIGN_OR_RETURN(std::string to, NormalizeFolder(request.new_name()));
@@ -97,10 +102,9 @@ absl::StatusOr<v1::RenameResponse> RenameAssets(const Visit& visit, const v1::Re
     KEYREEL_RETURN_IF_ERROR(
         Record(visit, v1::ACTION_RENAMED, row.asset, 0, project == before.project ? before.name : ""));
     KEYREEL_RETURN_IF_ERROR(SetName(visit.transaction, row.asset.id, project, row.asset.name));
-    if (response.assets_size() < kAssetsReported) *response.add_assets() = InfoOf(visit, row);
+    Report(visit, row, *response.mutable_renamed());
   }
   visit.traces.any_asset = true;
-  response.set_count(static_cast<uint32_t>(moving.size()));
   return response;
 }
 

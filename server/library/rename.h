@@ -17,6 +17,9 @@ absl::StatusOr<std::vector<VersionRow>> FindAtOrUnder(const Visit& visit, const 
 // What `name`, which is `from` or under it, becomes when that moves to `to`.
 absl::StatusOr<std::string> MovedName(absl::string_view name, absl::string_view from, absl::string_view to);
 
+// Counts an asset, and lists it if it is among the first.
+void Report(const Visit& visit, const VersionRow& row, v1::AffectedAssets& affected);
+
 absl::StatusOr<v1::RenameResponse> RenameAssets(const Visit& visit, const v1::RenameRequest& request);
 
 }  // namespace keyreel

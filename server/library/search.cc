@@ -165,7 +165,8 @@ absl::StatusOr<v1::UpdateNotesResponse> WriteNotes(const Visit& visit, const v1:
   KEYREEL_ASSIGN_OR_RETURN(*response.mutable_notes(), About(named.asset.name, ChangeNotes(before, request.change())));
   if (response.notes().SerializeAsString() == before.SerializeAsString()) return response;
   KEYREEL_RETURN_IF_ERROR(PutNotes(visit.transaction, named.asset.id, response.notes()));
-  KEYREEL_RETURN_IF_ERROR(Record(visit, v1::ACTION_DESCRIBED, named.asset, 0, ChangeWords(before, response.notes())));
+  KEYREEL_RETURN_IF_ERROR(
+      Record(visit, v1::ACTION_NOTES_CHANGED, named.asset, 0, ChangeWords(before, response.notes())));
   return response;
 }
 

@@ -22,15 +22,9 @@
 namespace keyreel {
 namespace {
 
-constexpr int kAssetsReported = 100;
 // Well within what a client receives by default, however long their messages are.
 constexpr size_t kPageRows = 50;
 constexpr int kMostPurgeIds = 1000;
-
-void Report(const Visit& visit, const VersionRow& row, v1::AffectedAssets& affected) {
-  affected.set_count(affected.count() + 1);
-  if (affected.assets_size() < kAssetsReported) *affected.add_assets() = InfoOf(visit, row);
-}
 
 // An admin sees all that a purge would take.
 bool IsHidden(const Visit& visit, const AssetRow& asset, absl::string_view folder) {
@@ -149,7 +143,7 @@ absl::StatusOr<v1::ListTrashResponse> ListTrash(const Visit& visit, const v1::Li
     v1::TrashedAsset& asset = *response.add_assets();
     *asset.mutable_info() = InfoOf(visit, head);
     *asset.mutable_delete_time() = ToMessage(row.delete_time);
-    asset.set_user(row.user);
+    asset.set_deleted_by(row.user);
   }
   return response;
 }

@@ -9,6 +9,7 @@
 #include "core/model/words.h"
 #include "core/platform/process.h"
 #include "core/platform/status.h"
+#include "core/usage/help_commands.h"
 #include "server/library/backup.h"
 #include "server/library/check.h"
 #include "server/library/store_copy.h"
@@ -86,7 +87,6 @@ int Main(int argc, char** argv) {
       "  keyreel-server check --data ~/keyreel-data\n"
       "  keyreel-server --database postgresql://keyreel@db/keyreel --blobs s3://studio/keyreel\n"
       "  keyreel-server copy --data ~/keyreel-data --to-database postgresql://keyreel@db/keyreel");
-  app.set_version_flag("--version", KEYREEL_VERSION);
   app.require_subcommand(0, 1);
   std::string file;
   std::map<std::string, std::string> flags;
@@ -104,7 +104,11 @@ int Main(int argc, char** argv) {
   }
   std::function<absl::Status(const ServerConfig&)> run = Serve;
   const auto add_command = [&](const char* name, const char* help, const decltype(run)& command) {
-    return app.add_subcommand(name, help)->fallthrough()->callback([&run, command] { run = command; });
+    return app.add_subcommand(name, help)
+        ->group("Commands")
+        ->fallthrough()
+        ->footer("It also takes the options that keyreel-server --help lists, such as --data.")
+        ->callback([&run, command] { run = command; });
   };
   std::vector<std::string> hosts;
   std::string admin = ToUtf8(LoginName());
@@ -140,11 +144,15 @@ int Main(int argc, char** argv) {
   copy->add_option("--to-database", target.postgres.url, "For PostgreSQL")->type_name("URL");
   copy->add_option("--to-blobs", target.bucket.url, "Without it, blobs go in that database")->type_name("URL");
   add_command("renew", "Give a store that was restored by other means a new identity", Renew);
+  HelpCommands help(app, KEYREEL_VERSION);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    if (error.get_exit_code() == 0) return app.exit(error);
+    std::cerr << "error: " << Printable(error.what()) << ". See keyreel-server --help.\n";
+    return 2;
   }
+  if (const std::optional<int> status = help.Run()) return *status;
   const absl::StatusOr<ServerConfig> config = LoadServerConfig(file, flags);
   if (config.ok()) StartLog(config->log_level);
   // What gRPC logs unasked repeats our own errors at great length.

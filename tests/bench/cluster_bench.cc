@@ -1,4 +1,4 @@
-// PostgreSQL beside SQLite. Run it through tests/server/on_cluster.sh; docs/operations.md gives the figures.
+// PostgreSQL beside SQLite. Run it through tests/server/on_cluster.sh; docs/reference/benchmarks.md gives the figures.
 #include <map>
 #include <memory>
 #include <random>

@@ -1,4 +1,4 @@
-// The size and speed of compressed clips. docs/compression.md has the results.
+// The size and speed of compressed clips. docs/reference/benchmarks.md has the results.
 #include <algorithm>
 #include <map>
 #include <memory>

@@ -1,4 +1,4 @@
-// What each kind of request costs the parts of a running cluster. docs/operations.md gives the figures.
+// What each kind of request costs the parts of a running cluster. docs/reference/benchmarks.md gives the figures.
 // Usage: costs DIR, for the folder of deploy/cluster.sh, with its env sourced.
 #include <filesystem>
 #include <fstream>
@@ -96,7 +96,7 @@ void Run(const fs::path& cluster) {
                 [&](int index) { Must(client.Upload(edit(index, index), name(index))); });
   meter.Measure("update a live ID", kClips, 1, [&](int index) { Must(client.SetLive(edit(0, index), live)); });
   meter.Measure("describe", 10 * kClips, 8, [&](int index) { Must(client.Describe(name(index))); });
-  meter.Measure("list 100", kClips, 8, [&](int /*index*/) { Must(client.List("costs", {.limit = 100})); });
+  meter.Measure("list 100", kClips, 8, [&](int /*index*/) { Must(client.ListAssets("costs", {.limit = 100})); });
   meter.Measure("search, 20 hits", kClips, 8,
                 [&](int /*index*/) { Must(client.Search(Parsed<v1::SearchQuery>("text: 'clip1'"), {.limit = 20})); });
 }

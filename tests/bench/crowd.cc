@@ -33,7 +33,7 @@ class Crowd {
       Must(client.Upload(Sway(kJoints, kKeys, clip), NameOf(clip)));
     for (int worker = 0; worker < kWorkers; ++worker)
       live_.push_back(Must(client.SetLive(Sway(kJoints, kKeys, 0), KeyOf(worker))).id());
-    start_ = Must(client.Changes(From("now"))).cursor();
+    start_ = Must(client.ListChanges(From("now"))).cursor();
   }
 
   bool Run(absl::Duration length) {
@@ -107,9 +107,9 @@ class Crowd {
       } else if (kind == 1) {
         Note(client.SetLive(clip, KeyOf(index)).status());
       } else if (kind == 2) {
-        Note(client.List("load", {.limit = 100}).status());
+        Note(client.ListAssets("load", {.limit = 100}).status());
       } else if (kind == 3) {
-        Note(client.History(any, {.limit = 20}).status());
+        Note(client.ListVersions(any, {.limit = 20}).status());
       } else {
         Note(client.Get(any).status());
       }

@@ -1,4 +1,5 @@
-// The first page of a search of 100,000 assets, beside a get from the same server. docs/search.md gives the figures.
+// The first page of a search of 100,000 assets, beside a get from the same server. docs/reference/benchmarks.md gives
+// the figures.
 #include <string>
 
 #include <benchmark/benchmark.h>

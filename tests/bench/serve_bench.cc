@@ -1,4 +1,4 @@
-// Fetching from a real server on loopback, beside gRPC alone. docs/serving.md gives the figures.
+// Fetching from a real server on loopback, beside gRPC alone. docs/reference/benchmarks.md gives the figures.
 #include <algorithm>
 #include <memory>
 #include <string>

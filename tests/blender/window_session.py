@@ -86,7 +86,7 @@ def session():
     assert not updates and live.stream._due > time.monotonic() + 60, updates
     head.constraints.remove(head.constraints[0])
 
-    content = ask("/v1/assets/hero%2Fwalk/data?omit_mesh=true")["content"]
+    content = ask("/v1/assets/hero%2Fwalk/data?mesh=false")["content"]
     hips = next(it for it in content["clip"]["tracks"] if it["joint"] == "Hips" and "TRANSLATION" in it["channel"])
     hips["keys"]["values"][1] += 0.05
     ask("/v1/data", {"destination": {"publish": {"name": "hero/walk"}}, "content": content})

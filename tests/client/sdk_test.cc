@@ -130,7 +130,8 @@ TEST_F(Sdk, WaitsForAServerThatComesBackUnlessItsDeadlineOrStopComesFirst) {
   server_.Stop();
   EXPECT_ERROR(client.Describe("hero/wave", {.timeout = absl::Milliseconds(100)}), kDeadlineExceeded, "100ms");
   std::stop_source stop;
-  auto stopped = std::async(std::launch::async, [&] { return client.List("", {.call = {.stop = stop.get_token()}}); });
+  auto stopped =
+      std::async(std::launch::async, [&] { return client.ListAssets("", {.call = {.stop = stop.get_token()}}); });
   auto upload = std::async(std::launch::async, [&] { return client.Upload(WaveBundle(), "hero/wave"); });
   absl::SleepFor(absl::Milliseconds(200));
   stop.request_stop();
@@ -156,7 +157,7 @@ TEST_F(Sdk, RefusesBadArgumentsWithTheCause) {
   EXPECT_ERROR(server_.client().Upload(cyclic, "hero/wave"), kInvalidArgument, "no cycles");
   EXPECT_ERROR(server_.client().Upload(WaveBundle(), "hero/\xff"), kInvalidArgument, "UTF-8");
   EXPECT_ERROR(server_.client().Upload(WaveBundle(), "hero/../wave"), kInvalidArgument, "only dots");
-  EXPECT_ERROR(Client({.server = "http://host/"}).List(""), kInvalidArgument, "HOST:PORT");
+  EXPECT_ERROR(Client({.server = "http://host/"}).ListAssets(""), kInvalidArgument, "HOST:PORT");
 }
 
 }  // namespace

@@ -58,6 +58,33 @@ class Settings(Assets):
         self.fails(2, "say where the result goes", "set", "take.bvh", "loop=true")
         self.assertEqual(len(self.json("log", "hero/walk")["versions"]), 1)
 
+    def test_a_saved_retarget_source_is_updated_and_cleared(self):
+        def saved():
+            shown = self.shown("hero/walk")
+            return shown["retarget_source_asset"], len(shown["retarget_source_asset_reference_pose"])
+        self.keyreel("set", "hero/walk", "retarget_source_asset=hero/skeletons/walk")
+        self.keyreel("set", "hero/skeletons/walk", "sockets.Hat.joint=Hips")
+        self.assertEqual(saved(), ("keyreel://2@1", 3))
+        self.keyreel("update", "hero/walk")
+        self.assertEqual(saved(), ("keyreel://2@2", 3))
+        self.keyreel("set", "hero/walk", "retarget_source_asset=")
+        self.assertEqual(saved(), (None, 0))
+
+    def test_a_curve_drives_the_preview_pose_asset_only_in_a_preview(self):
+        self.keyreel("create", "pose-asset", "hero/run", "--name", "hero/poses")
+        self.upload("hero/still", 0)
+        self.keyreel("edit", "hero/still", "set-track", "curve=pose10", "times=0,1", "values=0,1")
+        self.keyreel("set", "hero/still", "preview_pose_asset=hero/poses")
+        self.assertEqual((self.reach("hero/still"), self.reach("hero/still", "--preview")), (0, 300))
+
+    def test_an_aim_offset_blends_samples_that_are_additive_in_mesh_space(self):
+        self.fails(1, "additive", "create", "aim-offset-1d", "hero/walk", "--name", "hero/aim")
+        for name in "walk", "run":
+            self.keyreel("set", f"hero/{name}", "additive_anim_type=mesh_space", "--name", f"hero/{name}-added")
+        for kind in "aim-offset-1d", "aim-offset-2d":
+            self.keyreel("create", kind, "hero/walk-added", "hero/run-added", "--name", f"hero/{kind}")
+            self.assertEqual(self.reach(f"hero/{kind}", "--param", "x=0.5", "--over", "hero/walk"), 300)
+
     def test_a_file_is_set_and_composed_without_a_server(self):
         self.server.kill()
         self.keyreel("set", "take.bvh", "force_root_lock=true", "-o", "locked.keyreel")
@@ -75,7 +102,7 @@ class Settings(Assets):
                          '^warning: .*"Hips", tilts by up to 10 degrees.*add-root')
         self.keyreel("edit", "hero/lean", "add-root")
         self.assertEqual(self.keyreel("set", "hero/lean", "loop=true", "enable_root_motion=true")[1], "")
-        travelled = self.json("play", "hero/lean", "--seconds", "10")["root_motion"]["position"]
+        travelled = self.json("play", "hero/lean", "--duration", "10")["root_motion"]["position"]
         self.assertEqual([round(it, 3) for it in travelled], [0, 0, 10])
 
     def test_a_rooted_skeleton_starts_with_the_sockets_and_then_keeps_its_own(self):
@@ -140,7 +167,7 @@ class Composed(Assets):
     def test_deps_shows_a_pin_that_is_behind_and_update_moves_it(self):
         self.keyreel("create", "composite", "hero/run", "hero/walk", "--name", "hero/combo")
         self.upload("hero/walk", 150)
-        users = self.json("deps", "hero/walk")["used_by"]
+        users = self.json("deps", "hero/walk")["dependents"]
         self.assertEqual([(it["name"], it["behind"]) for it in users], [("hero/combo", True)])
         self.keyreel("update", "hero/combo", "--dry-run")
         self.assertEqual(self.reach("hero/combo"), 100)
@@ -210,7 +237,7 @@ class Composed(Assets):
             for source in (["hero/attack", "--section", "run"], ["hero/walk"],
                            ["hero/gait", "--no-loop", "--param", "x=0.5"]):
                 self.assertIn("Finished after 1.000 s",
-                              self.keyreel("play", *source, "--step", step, "--seconds", "9")[0])
+                              self.keyreel("play", *source, "--step", step, "--duration", "9")[0])
 
     def test_only_a_childs_mapping_table_can_be_set(self):
         self.keyreel("create", "montage", "hero/walk", "--name", "hero/attack")
@@ -238,15 +265,15 @@ class Composed(Assets):
         self.keyreel("create", "montage", "hero/walk", "hero/run", "--name", "hero/attack", "--set",
                      "sections.run.next=run", "--set", 'events=[{"name": "dust", "time": 1.25, "duration": 0.5}]')
         for step in "0.01", "0.7":
-            played = self.json("play", "hero/attack", "--seconds", "3", "--step", step)
+            played = self.json("play", "hero/attack", "--duration", "3", "--step", step)
             self.assertEqual([(it["kind"], round(it["time"], 6)) for it in played["events"]],
                              [("begin", 1.25), ("end", 1.75), ("begin", 2.25), ("end", 2.75)])
             self.assertAlmostEqual(played["root_motion"]["position"][0], 6, 5)
             self.assertEqual([(it["name"], round(it["time"], 6)) for it in played["changes"]],
                              [("walk", 0), ("run", 1)])
         self.assertIn("Root motion: -3.0000", self.keyreel("play", "hero/run", "--speed", "-1")[0])
-        self.keyreel("create", "blueprint", "hero/walk", "hero/run", "--name", "hero/graph")
-        played = self.json("play", "hero/graph", "--seconds", "2", "--param", "state=1@0.9")
+        self.keyreel("create", "animation-blueprint", "hero/walk", "hero/run", "--name", "hero/graph")
+        played = self.json("play", "hero/graph", "--duration", "2", "--param", "state=1@0.9")
         self.assertEqual([(it["name"], it["time"]) for it in played["changes"]], [("walk", 0), ("run", 0.9)])
         self.assertAlmostEqual(played["root_motion"]["position"][0], 3, 5)
 
@@ -268,7 +295,7 @@ class Cooking(Assets):
         self.keyreel("set", "hero/walk", "strip_anim_data_on_dedicated_server=strip")
         self.keyreel("set", "hero/run", "additive_anim_type=local_space", "ref_pose_type=anim_scaled",
                      "ref_pose_seq=hero/walk")
-        self.keyreel("create", "blueprint", "hero/walk", "hero/run", "--name", "hero/graph")
+        self.keyreel("create", "animation-blueprint", "hero/walk", "hero/run", "--name", "hero/graph")
         joints = self.json("sample", "hero/graph", "--platform", "server", "--times", "0.5")["samples"][0]["joints"]
         self.assertAlmostEqual(joints[0]["position"][0], 1.5 - 0.5, 3)
 

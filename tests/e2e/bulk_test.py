@@ -33,6 +33,24 @@ class Bulk(ProgramTest, Poses):
         self.fails(2, "takes no -o", *command, "-o", "out.glb")
         self.fails(4, "hero/nothing", "set", "hero/nothing", "loop=true")
 
+    def test_a_mistake_that_every_clip_would_meet_is_told_once_and_changes_nothing(self):
+        for text, *command in (("The nearest is loop", "set", "hero/moves", "priority=idle", "lop=true"),
+                               ("fast", "set", "hero/moves", "rate_scale=fast"),
+                               ("10:40", "edit", "hero/moves", "reverse", "--range", "1-5")):
+            [line] = self.keyreel(*command, status=2)[1].splitlines()
+            self.assertIn(text, line)
+        self.assertEqual([len(self.versions(name)) for name in NAMES], [1, 1, 1])
+
+    def test_update_moves_the_pins_of_composed_assets_each_after_those_that_it_uses(self):
+        self.keyreel("create", "composite", NAMES[0], "--name", "hero/moves/inner")
+        self.keyreel("create", "composite", "hero/moves/inner", NAMES[1], "--name", "hero/moves/both")
+        self.keyreel("create", "shot", NAMES[0], "--name", "hero/moves/shot")
+        self.keyreel("edit", NAMES[0], "trim", "to=10f")
+        self.assertEqual(outcomes(self.json("update", "hero/moves")), {
+            **dict.fromkeys(NAMES, "unchanged"), "hero/moves/inner": "changed", "hero/moves/both": "changed"})
+        self.assertEqual(self.frames(), [10, 30, 40, 30, 10, 30])
+        self.assertEqual(set(outcomes(self.json("update", "hero/moves")).values()), {"unchanged"})
+
     def test_an_asset_wins_over_a_folder_of_its_name_unless_a_slash_follows(self):
         self.keyreel("upload", "in/moves2.bvh", "--name", "hero/moves")
         self.assertEqual(list(outcomes(self.json("set", "hero/moves", "loop=true"))), ["hero/moves"])

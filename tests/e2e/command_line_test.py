@@ -7,7 +7,7 @@ import signal
 import struct
 import unittest
 
-from harness import ProgramTest, bvh, limit_file_size, wait_until
+from harness import ProgramTest, bvh, commands_of, limit_file_size, wait_until
 
 
 def gltf(names, uri=None):
@@ -87,7 +87,7 @@ class Uploads(ProgramTest):
         self.assertEqual(self.json("ls")["assets"], [])
         done = self.json(*upload, status=1)
         self.assertEqual(outcomes(done), dict.fromkeys(names, "new"))
-        self.assertEqual([failure["file"] for failure in done["failed"]], ["takes/broken.bvh"])
+        self.assertEqual([failure["name"] for failure in done["failed"]], ["takes/broken.bvh"])
         for field in ("name", "outcome", "skeleton_name", "new_skeleton", "digest"):
             self.assertEqual([it[field] for it in foretold["assets"]], [it[field] for it in done["assets"]])
         self.write("takes/broken.bvh", bvh(2))
@@ -123,7 +123,7 @@ class Uploads(ProgramTest):
         self.assertEqual([(it["id"], it["author"], it["message"]) for it in versions],
                          [("keyreel://1@3", "animator", "Revert to version 1"),
                           ("keyreel://1@2", "animator", "Reach 2"), ("keyreel://1@1", "animator", "Reach 1")])
-        self.assertRegex(versions[0]["time"], r"^\d{4}-\d\d-\d\dT[\d:.]+Z$")
+        self.assertRegex(versions[0]["create_time"], r"^\d{4}-\d\d-\d\dT[\d:.]+Z$")
         self.assertEqual(self.reach("keyreel://1"), 1)
         page = self.json("log", "keyreel://1", "-n", 2)
         page = self.json("log", "keyreel://1", "--page-token", page["next_page_token"])
@@ -240,8 +240,7 @@ class LiveIds(ProgramTest):
 
 class Output(ProgramTest):
     def test_every_command_has_examples_and_a_mistake_exits_2(self):
-        listing = self.keyreel("--help")[0].split("Subcommands:\n")[1].split("\n\n")[0]
-        commands = [line.split()[0] for line in listing.splitlines()]
+        commands = commands_of(self.keyreel("--help")[0])
         promised = "upload register get convert inspect sample ls log mv revert live".split()
         self.assertLessEqual(set(promised), set(commands))
         for command in commands:

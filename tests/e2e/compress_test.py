@@ -25,8 +25,8 @@ class CompressTest(ProgramTest):
             size = (self.folder / "a.KRC").stat().st_size
             self.assertEqual((report["bytes"], report["frames"], report["layout"]), (size, FRAMES, layout))
             self.assertAlmostEqual(report["ratio"], report["raw_bytes"] / size)
-            self.assertLessEqual(self.error("a.KRC"), report["at_frames"]["error"] + 1e-6)
-            self.assertLessEqual(report["at_frames"]["error"], 0.001)
+            self.assertLessEqual(self.error("a.KRC"), report["at_frames"]["worst_error"] + 1e-6)
+            self.assertLessEqual(report["at_frames"]["worst_error"], 0.001)
 
     def test_it_takes_an_id_and_says_what_it_made(self):
         self.keyreel("upload", "Take ü.bvh", "--name", "hero/slide")

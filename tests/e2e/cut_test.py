@@ -37,8 +37,8 @@ class Cuts(ProgramTest, Poses):
         self.write("cuts.csv", "name,start,end\nearly,90,120\nrun,200,220\nodd,1.5,9\nkeyed,100,110\n,100,110\n")
         done = self.json(*CUT, status=1)
         self.assertEqual(outcomes(done), {"hero/moves/run": "new"})
-        self.assertEqual([it["file"] for it in done["failed"]], [f"cuts.csv:{line}" for line in (2, 4, 5, 6)])
-        self.assertIn("the take has frames 100 to 240", done["failed"][0]["error"])
+        self.assertEqual([it["name"] for it in done["failed"]], [f"cuts.csv:{line}" for line in (2, 4, 5, 6)])
+        self.assertIn("the take has frames 100 to 240", done["failed"][0]["message"])
         self.assertEqual(len(self.versions("hero/moves/keyed")), 1)
         self.write("cuts.csv", "name,start,end\nhop,100,110\nHop,120,130\n")
         self.fails(1, "cuts.csv:3: line 2 also makes", *CUT)
@@ -118,7 +118,7 @@ class Cuts(ProgramTest, Poses):
         self.keyreel("upload", self.write("take.bvh", take(170, speed=2)), "--name", "hero/take")
         done = self.json("update", "hero/moves", status=1)
         self.assertEqual(outcomes(done), {WALK: "changed"})
-        self.assertIn("hero/moves/jab/left: it runs from frame 180", done["failed"][0]["error"])
+        self.assertIn("hero/moves/jab/left: it runs from frame 180", done["failed"][0]["message"])
         self.assertEqual(self.reach("hero/moves/jab/left"), 195)
 
     def test_a_take_at_another_frame_rate_is_not_cut_by_the_old_numbers(self):

@@ -206,8 +206,10 @@ class EditTest(ProgramTest):
         self.upload()
         for status, words, text in [
                 (2, "revers", "The nearest is reverse"),
-                (2, "trim 1 2", "NAME=VALUE"),
                 (2, "trim form=1", "The nearest is from"),
+                (2, "trim start=1", "not an argument of it. Its form is: trim [from="),
+                (2, "trim 10f 20f", "needs its argument's name and = before it. Its form is: trim [from="),
+                (2, "loop=true", "keyreel set"),
                 (2, "trim from=soon", "Give seconds"),
                 (2, "trim from=nan", "Give seconds"),
                 (2, "trim from=1 from=2", "given twice"),

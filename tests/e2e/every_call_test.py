@@ -74,10 +74,10 @@ CALLS = {
     "Restore": [(WRITER, 'id: "keyreel://4"')],
     "Purge": [(ADMIN, 'ids: "keyreel://5"')],
     "CollectGarbage": [(SERVER_ADMIN, "")],
-    "ExportProject": [(ADMIN, 'project: "hero"')],
-    "ImportProject": [(ADMIN, f'header {{ project: "hero" }} data: "{ARCHIVE}"'),
-                      (SERVER_ADMIN, f'header {{ project: "hero" keep_ids: true }} data: "{ARCHIVE}"'),
-                      (SERVER_ADMIN, f'header {{}} data: "{ARCHIVE}"')],
+    "ArchiveProject": [(ADMIN, 'project: "hero"')],
+    "UnarchiveProject": [(ADMIN, f'header {{ project: "hero" }} data: "{ARCHIVE}"'),
+                         (SERVER_ADMIN, f'header {{ project: "hero" keep_ids: true }} data: "{ARCHIVE}"'),
+                         (SERVER_ADMIN, f'header {{}} data: "{ARCHIVE}"')],
     "ListAuditLog": [(ADMIN, 'filter { folder: "hero" }')],
 }
 

@@ -182,6 +182,17 @@ class Folders(ExportTest):
         for name in ("plain", "taller", "armed", "rooted"):
             self.assert_close(self.pose("hero.glb", "--clip", name), self.pose(f"hero/moves/{name}"))
 
+    def test_a_root_that_only_one_clip_has_still_carries_the_hips(self):
+        staged = bvh().replace("ROOT Hips", "ROOT Stage\n{\nOFFSET 0 0 0\nCHANNELS 0\nJOINT Hips")
+        for name in ("idle", "jump", "walk"):
+            self.add(name, staged.replace("MOTION", "}\nMOTION"))
+        self.keyreel("edit", "hero/moves/walk", "add-root")
+        self.export("hero.glb", "--for", "godot")
+        joints = self.json("inspect", "hero.glb")["skeleton"]["joints"]
+        self.assertEqual({it["name"]: it["parent"] for it in joints}["Hips"], "root")
+        for name in ("idle", "walk"):
+            self.assert_close(self.pose("hero.glb", "--clip", name), self.pose(f"hero/moves/{name}"))
+
     def test_unreal_is_warned_of_a_second_root(self):
         hierarchy = bvh().removeprefix("HIERARCHY\n").split("MOTION")[0]
         other = hierarchy.replace("Hips", "Prop").replace("Arm", "Lid")

@@ -2,6 +2,7 @@
 import http.client
 import json
 import re
+import select
 import signal
 import ssl
 import time
@@ -43,9 +44,9 @@ class Calls(GatewayTest):
         self.ok("PUT", "/v1/assets/1@1/labels/approved", {"expectedVersion": 0})
         self.refused(409, "version 1", "PUT", "/v1/assets/1@2/labels/approved", expected_version=0)
         self.assertEqual(self.reach("hero/walk@approved"), 100)
-        self.ok("POST", "/v1/assets/1/comments", {"text": "<i>foot</i>\r\nslides", "seconds": 0.1})
+        self.ok("POST", "/v1/assets/1/comments", {"text": "<i>foot</i>\r\nslides", "time": 0.1})
         self.assertEqual(self.json("comments", "hero/walk")["comments"][0]["text"], "<i>foot</i>\r\nslides")
-        self.ok("PUT", "/v1/assets/1/lock", None, {"Keyreel-User": "rigger"}, lease="2h")
+        self.ok("PUT", "/v1/assets/1/lock", None, {"Keyreel-User": "rigger"}, ttl="2h")
         self.fails(3, "rigger", "set", "hero/walk", "loop=true")
         self.refused(409, "rigger", "DELETE", "/v1/assets/1/lock")
         self.ok("DELETE", "/v1/assets/1/lock", force="true")
@@ -137,6 +138,22 @@ class Polls(GatewayTest):
         self.server.send_signal(signal.SIGTERM)
         self.assertEqual(read_reply(staying)[0], 503)
         self.assertEqual(self.server.wait(30), 0)
+
+
+class LargeUploads(GatewayTest):
+    def test_a_bad_name_or_a_missing_role_is_told_before_the_body_is_in(self):
+        self.upload()
+        self.env["KEYREEL_TOKEN"] = self.json("user", "add", "lead", "--admin")["secret"]
+        reader = self.json("user", "add", "guest")["secret"]
+        self.keyreel("role", "guest", "hero", "reader")
+        for code, name in ((403, "hero/run"), (400, "hero/..")):
+            connection = self.socket()
+            connection.sendall(f"POST /v1/upload?name={name}&filename=a.bvh HTTP/1.1\r\nHost: localhost\r\n"
+                               f"Authorization: Bearer {reader}\r\nContent-Length: 1000000000\r\n\r\n".encode())
+            wait_until(lambda: connection.sendall(b" " * 1000) or select.select([connection], [], [], 0)[0])
+            self.assertEqual(read_reply(connection)[0], code)
+        self.ok("POST", "/v1/upload", bvh() + "\n" * 2_000_000,
+                {"Authorization": "Bearer " + self.env["KEYREEL_TOKEN"]}, name="hero/run", filename="a.bvh")
 
 
 class ForeignPages(GatewayTest):

@@ -1,6 +1,7 @@
 """Runs the built programs as a user would, in a folder of their own."""
 import json
 import os
+import re
 import resource
 import subprocess
 import tempfile
@@ -18,6 +19,11 @@ def bvh(reach=100, frames=3, joint="Arm"):
     return ("HIERARCHY\nROOT Hips\n{\nOFFSET 0 0 0\nCHANNELS 3 Xposition Yposition Zposition\n"
             f"JOINT {joint}\n{{\nOFFSET 0 100 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n"
             f"End Site\n{{\nOFFSET 0 50 0\n}}\n}}\n}}\nMOTION\nFrames: {frames}\nFrame Time: 0.1\n{rows}")
+
+
+def commands_of(usage):
+    """Those that a program's --help lists."""
+    return re.findall(r"^  ([a-z][a-z-]*)  +[A-Z]", usage, re.M)
 
 
 def limit_file_size(size):
@@ -51,8 +57,8 @@ class ProgramTest(unittest.TestCase):
         self.addCleanup(process.kill)
         return process
 
-    def start_server(self, data=".data", *flags, **options):
-        server = self.start("keyreel-server", "--data", data, "--listen", "127.0.0.1:0", *flags, **options)
+    def start_server(self, data=".data", *flags, listen="127.0.0.1:0", **options):
+        server = self.start("keyreel-server", "--data", data, "--listen", listen, *flags, **options)
         self.address = self.env["KEYREEL_SERVER"] = server.stdout.readline().removeprefix("listening on ").strip()
         self.assertRegex(self.address, r"^127\.0\.0\.1:\d+$")
         return server

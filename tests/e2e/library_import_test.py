@@ -120,7 +120,7 @@ class SourceRoot(ProgramTest):
         self.assertEqual(self.reach("hero/a"), 20)
 
 
-class ManyFiles(ProgramTest):
+class ManyFiles(ProgramTest, Poses):
     def test_a_file_that_has_not_changed_leaves_the_edits_of_its_clip_alone(self):
         upload = ("upload", "in", "--name", "hero")
         for name in "ab":
@@ -137,6 +137,20 @@ class ManyFiles(ProgramTest):
         self.assertEqual((self.reach("hero/a"), self.reach("hero/b")), (0, 40))
         self.keyreel(*upload, "--replace")
         self.assertEqual(self.reach("hero/a"), 10)
+
+    def test_the_same_file_in_another_unit_gets_a_skeleton_of_that_size(self):
+        self.write("in/a.bvh", take())
+        self.keyreel("upload", "in", "--name", "hero", "--unit", 0.001)
+        self.assertIn("so it is on a new one", self.keyreel("upload", "in", "--name", "hero")[1])
+        rest = self.json("sample", self.clip("hero/a")["skeleton"], "--times", 0)["samples"][0]["joints"]
+        self.assertAlmostEqual(next(it for it in rest if it["name"] == "Head")["position"][1], 0.65, 5)
+
+    def test_a_range_may_run_to_each_files_own_end(self):
+        self.write("in/a.bvh", take(frames=11))
+        self.write("in/b.bvh", take(frames=31))
+        self.assertNotIn("warning", self.keyreel("upload", "in", "--name", "hero", "--range", "1:end")[1])
+        clips = [self.clip(name) for name in ("hero/a", "hero/b")]
+        self.assertEqual([(it["first_frame"], round(30 * it["duration"])) for it in clips], [(1, 9), (1, 29)])
 
     def test_reimporting_an_unchanged_file_leaves_an_edit_of_the_joints_alone(self):
         self.keyreel("upload", self.write("a.bvh", take()), "--name", "hero/a")

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 from cluster_harness import HAVE_SERVICES
-from harness import BIN, ROOT
+from harness import BIN, ROOT, commands_of
 from manual_pages import PAGES
 from manual_samples import make_files, make_library
 from manual_shell import ManualShell
@@ -25,7 +25,7 @@ NOT_RUN = {
     r"bpy\.": "it needs Blender; tests/blender/addon_*_test.py run these operators",
 }
 # A block of C++ or CMake is an excerpt of one of these, which tests/package builds and runs.
-EXAMPLES = [path for folder in ("examples/wave", "examples/character", "tests/package/game")
+EXAMPLES = [path for folder in ("examples/wave", "examples/character", "tests/package/game", "tests/package/fetched")
             for path in (ROOT / folder).iterdir() if path.is_file()]
 # Inline code that only looks like one of Keyreel's commands, flags or identifiers.
 NOT_OURS = {"keyreel packs 1", "--no-", "--no-NAME", "--delete-existing-…", "--background", "walk_bvh", "walk_glb",
@@ -107,10 +107,6 @@ def help_of(program, *command):
                           env={"QT_QPA_PLATFORM": "offscreen"}).stdout
 
 
-def commands_of(program):
-    return re.findall(r"^  ([a-z][\w-]*)", help_of(program).partition("Subcommands:\n")[2].split("\n\n")[0], re.M)
-
-
 def flags_in(text):
     """A switch has a --no- form that the help need not list."""
     return {flag.replace("--no-", "--") for flag in re.findall(r"(?<![\w-])(?:--[a-z][a-z0-9-]*|-[a-z])\b", text)}
@@ -172,7 +168,7 @@ class Text(unittest.TestCase):
     def test_inline_commands_and_flags_are_in_the_help(self):
         programs = [name for name in ("keyreel", "keyreel-server", "keyreel-editor") if (BIN / name).exists()]
         helps = {(program, *command): help_of(program, *command) + help_of(program) for program in programs
-                 for command in [(), *zip(commands_of(program))]}
+                 for command in [(), *zip(commands_of(help_of(program)))]}
         every = flags_in("".join(helps.values()))
 
         def faults(page):
@@ -199,8 +195,8 @@ class Text(unittest.TestCase):
 
         edits = set(re.findall(r"^  keyreel edit \S+ ([a-z-]+)", help_of("keyreel", "edit"), re.MULTILINE))
         settings = {flag.replace("-", "_") for flag in re.findall(r"^  --([\w-]+)", help_of("keyreel-server"), re.M)}
-        self.assertLessEqual({"upload", "trim", "listen"}, {*commands_of("keyreel"), *edits, *settings})
-        self.assertEqual(missing(commands_of("keyreel"), "command-line"), set())
+        self.assertLessEqual({"upload", "trim", "listen"}, {*commands_of(help_of("keyreel")), *edits, *settings})
+        self.assertEqual(missing(commands_of(help_of("keyreel")), "command-line"), set())
         self.assertEqual(missing(edits, "editing"), set())
         self.assertEqual(missing(settings, "server") & missing(settings, "cluster"), {"version", "config"})
 

@@ -83,6 +83,19 @@ class Merges(ProgramTest):
         self.keyreel("reimport", "hero/a", "--theirs", "Hips")
         self.assert_plays(hips={5: 20})
 
+    def test_an_edit_that_is_merged_over_a_newer_import_still_reimports_that_file(self):
+        self.keyreel("reimport", "hero/a", self.write("solve.bvh", take(hips={2: 5})))
+        bend = ("edit", "hero/a@1", "set-key", "joint=Arm", "channel=translation", "time=0", "value=0,2,0")
+        self.assertRegex(self.keyreel(*bend, status=3)[1], "^error: hero/a is at version 2 .*--merge")
+        self.fails(2, "Give --merge too", *bend, "--ours", "all")
+        self.keyreel(*bend, "--merge")
+        self.assertEqual(self.changed("hero/a@1", "hero/a"), ["Hips", "Arm"])
+        self.assertRegex(self.json("log", "hero/a")["versions"][0]["source_path"], "/solve.bvh$")
+        self.write("solve.bvh", take(hips={2: 9}))
+        self.keyreel("reimport", "hero/a")
+        arm = self.json("sample", "hero/a", "--times", 0.2)["samples"][0]["joints"][1]
+        self.assertEqual([round(it, 4) for it in arm["position"]], [0.09, 2, 0])
+
     def test_reimport_says_what_a_remembered_option_deleted(self):
         self.upload("--delete-existing-morph-target-curves", arm={1: 1})
         self.keyreel("edit", "hero/a", "set-key", "curve=Smile", "time=0.5", "value=1",

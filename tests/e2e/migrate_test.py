@@ -53,7 +53,7 @@ class Migrations(ProgramTest, Poses):
         self.env["KEYREEL_USER"] = "lead"
         self.keyreel("lock", "hero/b")
         self.env["KEYREEL_USER"] = "animator"
-        self.assertEqual([it["file"] for it in self.json(*command, status=1)["failed"]], ["hero/b", "hero/combo"])
+        self.assertEqual([it["name"] for it in self.json(*command, status=1)["failed"]], ["hero/b", "hero/combo"])
         self.assert_pose(self.pose("hero/combo", 12), self.pose("b.bvh", 12))
         self.keyreel("unlock", "hero/b", "--force")
         self.assertEqual(outcomes(self.json(*command)),
@@ -114,7 +114,7 @@ class Migrations(ProgramTest, Poses):
         self.keyreel(*MIGRATE)
         self.keyreel("restore", "hero/b")
         failed = self.json("skeleton", "migrate", SKELETON, "--rename", "Head=Skull", status=1)["failed"]
-        self.assertRegex(failed[0]["error"], r"^hero/b: .*keyreel skeleton migrate keyreel://\d+@1")
+        self.assertRegex(failed[0]["message"], r"^hero/b: .*keyreel skeleton migrate keyreel://\d+@1")
         self.keyreel("skeleton", "migrate", SKELETON + "@1", "--rename", "Chest=Torso,Hips=Pelvis,Head=Skull")
         self.assert_carried("hero/b", "b.bvh", renames={**RENAMES, "Head": "Skull"})
 

@@ -221,7 +221,7 @@ class LibraryTest(GatewayTest):
 
     def test_a_lock_keeps_others_out_until_it_is_released(self):
         self.client.upload_data(slide(1), "hero/a")
-        lock = self.client.lock("hero/a", lease=60, message="Feet")
+        lock = self.client.lock("hero/a", ttl=60, message="Feet")
         self.assertEqual((lock.name, lock.owner, lock.message), ("hero/a", "Zoë", "Feet"))
         self.assertEqual(list(self.client.locks("hero")), [lock])
         other = keyreel.Client(self.client.url, user="other")

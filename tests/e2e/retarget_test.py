@@ -118,7 +118,7 @@ class RetargetTest(ProgramTest):
         self.fails(1, "Remove it", "retarget", "wave.bvh", "--to", "r15", "--write-map", "map.csv")
         self.assertIn(";", (self.folder / "map.csv").read_text())
 
-    def test_joints_with_unknown_names_need_a_map_and_then_play(self):
+    def test_joints_with_unknown_names_are_paired_by_shape_or_else_need_a_map(self):
         self.keyreel("retarget", "wave.bvh", "--to", "r15", "--write-map", "map.csv")
         texts = [wave(""), (self.folder / "map.csv").read_text().replace("mixamorig:", "")]
         for row in texts[1].splitlines()[1:]:
@@ -128,8 +128,11 @@ class RetargetTest(ProgramTest):
                 texts[0] = texts[0].replace(f" {name}\n", f" {secret}\n")
                 texts.append(f"{part},{secret},{target}\n")
         self.write("odd.bvh", texts[0])
-        self.fails(1, "--write-map", "retarget", "odd.bvh", "--to", "r15", "-o", "odd.rbxm")
-        self.assertIn("it pairs none", self.keyreel("retarget", "odd.bvh", "--to", "r15", "--write-map", "none.csv")[1])
+        self.assertIn("its shape was used", self.keyreel("retarget", "odd.bvh", "--to", "r15", "-o", "shape.rbxm")[1])
+        self.assert_waves_on_r15("shape.rbxm")
+        lying = ("retarget", "odd.bvh", "--import-rotation", "90,0,0", "--to", "r15")
+        self.fails(1, "--write-map", *lying, "-o", "odd.rbxm")
+        self.assertIn("it pairs none", self.keyreel(*lying, "--write-map", "none.csv")[1])
         self.write("odd.csv", "part,source,target\n" + "".join(texts[2:]))
         self.keyreel("retarget", "odd.bvh", "--to", "r15", "--map", "odd.csv", "-o", "odd.rbxm")
         self.assert_waves_on_r15("odd.rbxm")

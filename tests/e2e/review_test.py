@@ -15,8 +15,8 @@ class ReviewTest(ProgramTest):
 
     def test_a_lock_stops_others_until_it_is_released_or_broken(self):
         self.fails(3, "you have version 1", "lock", "hero/walk@1")
-        self.fails(2, "--lease", "lock", "hero/walk", "--lease", "31d")
-        lock, = self.json("lock", "hero/walk@2", "--lease", "8h", "-m", "feet")["locks"]
+        self.fails(2, "--ttl", "lock", "hero/walk", "--ttl", "31d")
+        lock, = self.json("lock", "hero/walk@2", "--ttl", "8h", "-m", "feet")["locks"]
         self.assertEqual(lock["owner"], "animator")
         self.env["KEYREEL_USER"] = "noor"
         self.write("walk.bvh", bvh(300))
@@ -54,7 +54,7 @@ class ReviewTest(ProgramTest):
         self.fails(2, "--time", "comment", "hero/walk", "x", "--time", "soon")
         self.assertRegex(self.keyreel("comments", "hero/walk")[0], r"0\.100 s +Arm +Slides\\x1b\[2J\n +and pops\n")
         comments = self.json("comments", "hero/walk")["comments"]
-        self.assertEqual([(comment["id"], comment["seconds"]) for comment in comments],
+        self.assertEqual([(comment["id"], comment["time"]) for comment in comments],
                          [("keyreel://1@1", 0.1), ("keyreel://1@2", None)])
         self.assertEqual(len(self.json("comments", "hero/walk@2")["comments"]), 1)
 

@@ -34,7 +34,7 @@ class Network(ProgramTest):
         self.keyreel("role", "zoë", "hero", "Reader")
         self.login(other)
         self.assertEqual(self.json("whoami")["user"], {"name": "Zoë", "admin": False, "disabled": False,
-                                                       "roles": [{"project": "hero", "role": "reader"}]})
+                                                       "grants": [{"project": "hero", "role": "reader"}]})
         self.assertEqual(self.reach("hero/a"), 1)
         self.assertEqual([(it["user"], it["name"]) for it in self.json("changes", "hero/a")["changes"]],
                          [("root", "hero/a")])

@@ -1,4 +1,4 @@
-// The editor's costs, each at a small and a large size. docs/editor.md gives the figures.
+// The editor's costs, each at a small and a large size. docs/reference/benchmarks.md gives the figures.
 #include <QTest>
 #include <map>
 

@@ -5,6 +5,7 @@
 #include <QJsonObject>
 #include <QLineEdit>
 #include <QMenuBar>
+#include <QMimeData>
 #include <QScreen>
 #include <QSettings>
 #include <QStandardPaths>
@@ -167,6 +168,15 @@ void EditorTest::DragAsset(const std::string& name, QWidget& target, QPointF at)
   WaitUntil([&] { return step > path.size(); }, "the drop");
   xdotool({"mousemove", "1900", "1070"});
   Settle();
+}
+
+void EditorTest::Drop(const QString& name) {
+  QMimeData data;
+  data.setUrls({QUrl::fromLocalFile(Path(name))});
+  QDragEnterEvent enter({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(window_, &enter);
+  QDropEvent drop({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(window_, &drop);
 }
 
 void EditorTest::Press(const QString& keys) {

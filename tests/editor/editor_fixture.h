@@ -39,6 +39,8 @@ class EditorTest : public testing::Test {
   static void Wheel(QWidget& widget, QPointF at, int notches, Qt::KeyboardModifiers modifiers = {});
   // With the X server's own pointer, as Qt follows no other in a drag and drop.
   void DragAsset(const std::string& name, QWidget& target, QPointF at);
+  // A file or a folder of `folder_`, on the window.
+  void Drop(const QString& name);
   // To the dialog that is open, or else to the window.
   void Press(const QString& keys);
   // Replaces the text of the field that has the focus.

@@ -77,7 +77,7 @@ TEST_F(Browser, ShowsWhatOthersPublishLockAndLabel) {
                            return provenance;
                          }()}));
   EXPECT_THAT(Cell("hero/walk").data(Qt::ToolTipRole).toString().toStdString(), HasSubstr("&lt;i&gt;Bouncier"));
-  Must(As("mika").Lock("hero/walk"));
+  Must(As("mika").AcquireLock("hero/walk"));
   Must(As("mika").SetLabel("hero/walk@1", "approved"));
   WaitUntil([this] { return Cell("hero/walk", AssetList::kStatus).data() == "mika  approved"; });
   WaitUntil(
@@ -156,10 +156,10 @@ TEST_F(Browser, TheFileMenuLocksAndUnlocks) {
   OpenStored(WaveBundle());
   Menu({"File", "Lock"});
   Settle();
-  EXPECT_EQ(Must(server_.client().Locks("")).items.at(0).owner(), "animator");
+  EXPECT_EQ(Must(server_.client().ListLocks("")).items.at(0).owner(), "animator");
   Menu({"File", "Unlock"});
   Settle();
-  EXPECT_TRUE(Must(server_.client().Locks("")).items.empty());
+  EXPECT_TRUE(Must(server_.client().ListLocks("")).items.empty());
 }
 
 using History = EditorTest;
@@ -201,7 +201,7 @@ TEST_F(History, ComparesTwoVersionsAndTakesLabelsAndComments) {
   Answer("Add Comment", "Comment");
   Row(versions, {"1  approved", "animator (Arm at 0.5 s): Too low"});
   EXPECT_EQ(Must(server_.client().Describe("hero/wave@approved")).version(), 1);
-  EXPECT_EQ(Must(server_.client().Comments("hero/wave@1")).items.at(0).joint(), "Arm");
+  EXPECT_EQ(Must(server_.client().ListComments("hero/wave@1")).items.at(0).joint(), "Arm");
 }
 
 }  // namespace

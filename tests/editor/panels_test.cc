@@ -62,6 +62,84 @@ TEST_F(Panels, PropertiesAreSearchedEditedRefusedAndReset) {
               HasSubstr("&lt;b&gt;boss"));
 }
 
+TEST_F(Panels, AnOptionIsFoundByUnrealsLabel) {
+  OpenStored(WaveBundle());
+  Search("Asset Details", "Animation Length");
+  ASSERT_EQ(Tree("Asset Details").topLevelItemCount(), 1);
+  EXPECT_EQ(Row(Tree("Asset Details"), {"Import Settings", "Source", "Range"}).text(1), "Exported");
+}
+
+TEST_F(Panels, TheDetailsNameTheSkeletonTheRootAndTheProjectsPresets) {
+  Must(server_.client().Upload(WaveBundle(30), "hero/nod"));
+  v1::Project project = Must(server_.client().GetProject("hero"));
+  project.mutable_settings()->add_bone_presets()->set_name("crowd");
+  Must(server_.client().UpdateProject(project));
+  OpenStored(WaveBundle());
+  EXPECT_EQ(Row(Tree("Asset Details"), {"Asset", "Skeleton"}).text(1), "hero/skeletons/nod");
+  EXPECT_EQ(Row(Tree("Asset Details"), {"Playback", "Root Joint"}).text(1), "Root (automatic)");
+  for (const auto& [choice, stored] : {std::pair{"Arm", "Arm"}, {"(automatic)", ""}}) {
+    ClickRow("Asset Details", {"Playback", "Root Joint"}, 1);
+    Choose({choice});
+    EXPECT_EQ(clip().settings.root_joint(), stored);
+    Settle();
+  }
+  ClickRow("Asset Details", {"Compression", "Bone Compression Settings"}, 1);
+  Choose({"crowd"});
+  EXPECT_EQ(clip().settings.bone_compression_settings(), "crowd");
+}
+
+TEST_F(Panels, ARefusalCallsSettingsByTheirLabels) {
+  OpenStored(WaveBundle());
+  ClickRow("Asset Details", {"Additive Settings", "Additive Anim Type"}, 1);
+  Choose({"Local Space"});
+  ClickRow("Asset Details", {"Additive Settings", "Ref Pose Type"}, 1);
+  Choose({"Anim Frame"});
+  EXPECT_THAT(Notice(), HasSubstr("Set Ref Pose Seq"));
+}
+
+TEST_F(Panels, ARetargetSourceAssetIsSetUpdatedAndCleared) {
+  Bundle giant{WaveBundle().skeleton};
+  const auto grow = [&](float height) {
+    giant.skeleton.joints[1].rest.translation.y = height;
+    Must(server_.client().Upload(giant, "hero/giant"));
+  };
+  const auto saved = [this] {
+    return clip().settings.retarget_source_asset_reference_pose().at(1).transform().translation().y();
+  };
+  grow(5);
+  OpenStored(WaveBundle());
+  ClickRow("Asset Details", {"Retargeting", "Retarget Source Asset"}, 1);
+  Fill("Retarget Source Asset", "Asset", "hero/giant");
+  Answer("Retarget Source Asset", "Choose");
+  EXPECT_EQ(saved(), 5);
+  grow(6);
+  const QWidget& notice = *window_->findChild<QWidget*>("Pins");
+  WaitUntil([&] { return notice.isVisible(); }, "the notice");
+  Click(*notice.findChild<QAbstractButton*>());
+  Settle();
+  EXPECT_EQ(saved(), 6);
+  ClickRow("Asset Details", {"Retargeting", "Retarget Source Asset"}, 2);
+  EXPECT_THAT(clip().settings.retarget_source_asset_reference_pose(), testing::IsEmpty());
+}
+
+TEST_F(Panels, ARetargetPoseIsTakenFromAnotherAssetAndAMirrorTableIsGuessed) {
+  Bundle giant{Mannequin().skeleton};
+  giant.skeleton.joints[1].rest.translation.y = 5;
+  Must(server_.client().Upload(giant, "big/giant.v2"));
+  OpenStored(Mannequin());
+  ClickRow("Asset Details", {"Skeleton Settings", "Add Retarget Pose"}, 1);
+  Fill("Add Retarget Pose", "Asset", "big/giant.v2");
+  Answer("Add Retarget Pose", "Choose");
+  ClickRow("Asset Details", {"Retargeting", "Retarget Source"}, 1);
+  Choose({"giant_v2"});
+  ClickRow("Asset Details", {"Skeleton Settings", "Mirror Tables"}, 2);
+  Publish("Made on the giant");
+  const Bundle stored = Stored("hero/wave");
+  EXPECT_EQ(stored.clip->settings.retarget_source(), "giant_v2");
+  EXPECT_EQ(stored.skeleton.settings.retarget_poses().rbegin()->joints(1).transform().translation().y(), 5);
+  EXPECT_THAT(stored.skeleton.settings.mirror_tables().rbegin()->DebugString(), HasSubstr("RightUpperLeg"));
+}
+
 TEST_F(Panels, AReferenceIsPickedFromTheLibrary) {
   const std::string base = Must(server_.client().Upload(WaveBundle(30), "hero/base")).info().id();
   OpenStored(WaveBundle());

@@ -1,6 +1,5 @@
 #include <QJsonArray>
 #include <QJsonObject>
-#include <QMimeData>
 
 #include "client/editor/window/flows.h"
 #include "keyreel/edit/keys.h"
@@ -13,15 +12,6 @@ using testing::HasSubstr;
 
 class Publishing : public EditorTest {
  protected:
-  void Drop(const QString& file) {
-    QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(Path(file))});
-    QDragEnterEvent enter({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
-    QApplication::sendEvent(window_, &enter);
-    QDropEvent drop({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
-    QApplication::sendEvent(window_, &drop);
-  }
-
   double Position(const QString& source, const QString& joint, double seconds, int axis) {
     for (const auto& each :
          Keyreel({"sample", source, "--times", QString::number(seconds)})["samples"][0]["joints"].toArray()) {
@@ -165,7 +155,7 @@ TEST_F(Publishing, AnothersLockRefusesItAndTheEditsStay) {
   OpenStored(WaveBundle());
   ClientOptions options = server_.client_options();
   options.author = "mika";
-  Must(Client(options).Lock("hero/wave"));
+  Must(Client(options).AcquireLock("hero/wave"));
   KeyRootAtTheEnd("3");
   const BundlePtr edited = document().state().bundle;
   Publish("Refused");
@@ -216,7 +206,7 @@ TEST_F(Publishing, ALockedSkeletonStopsBothHalves) {
   OpenStored(WaveBundle());
   ClientOptions options = server_.client_options();
   options.author = "mika";
-  Must(Client(options).Lock("hero/skeletons/wave"));
+  Must(Client(options).AcquireLock("hero/skeletons/wave"));
   KeyRootAtTheEnd("3");
   ClickRow("Skeleton Tree", {"Root"});
   Button("Add Socket");

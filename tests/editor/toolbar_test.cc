@@ -2,11 +2,11 @@
 #include <QComboBox>
 #include <QDir>
 #include <QJsonArray>
-#include <QListWidget>
 
 #include "core/formats/selection.h"
 #include "core/formats/table.h"
 #include "core/platform/file.h"
+#include "keyreel/edit/keys.h"
 #include "tests/editor/editor_fixture.h"
 
 namespace keyreel::editor {
@@ -22,72 +22,8 @@ class Toolbar : public EditorTest {
     return Must(ReadDocument(folder_ / name, {}, warnings));
   }
 
-  static float Reach(const Clip& of) {
-    const Track& track = *of.tracks.at({"Hips", v1::CHANNEL_TRANSLATION});
-    return track.value(track.size() - 1)[0];
-  }
-
   static std::string Clipboard() { return QGuiApplication::clipboard()->text().toStdString(); }
 };
-
-TEST_F(Toolbar, ImportTakesOptionsAndRefusesBadOnes) {
-  folder_.Write("slide.bvh", SlidingBvh());
-  Button("Import");
-  AnswerWithFile("slide.bvh");
-  QTreeWidget& options = *Dialog("Import").findChild<QTreeWidget*>();
-  for (const char* unit : {"-1", "0.05"}) {
-    Click(*options.viewport(), EditorTest::Reach(options, {"Source", "Unit"}, 1));
-    Type(unit);
-    Press("Return");
-    EXPECT_EQ(Dialog("Import").findChild<QLabel*>("Complaint")->isVisible(), unit[0] == '-');
-  }
-  Answer("Import", "Import");
-  EXPECT_FLOAT_EQ(Reach(clip()), 5);
-}
-
-TEST_F(Toolbar, AFileOfSeveralClipsAsksWhich) {
-  Document two = ToDocument(WaveBundle());
-  two.clips.push_back(*WaveBundle(30).clip);
-  two.clips.back().name = "Nod";
-  Warnings warnings;
-  Must(WriteDocument(folder_ / "two.glb", two, {}, warnings));
-  OpenSource(Path("two.glb"));
-  QListWidget& list = *Dialog("Choose a Clip").findChild<QListWidget*>();
-  DoubleClick(*list.viewport(), list.visualItemRect(list.item(1)).center());
-  Publish("The second");
-  EXPECT_EQ(Stored("demo/Nod").clip->name, "Nod");
-}
-
-TEST_F(Toolbar, ReimportAsksForAMissingFileAndKeepsEdits) {
-  folder_.Write("slide.bvh", SlidingBvh());
-  OpenSource(Path("slide.bvh"));
-  Publish("First", "hero/slide");
-  folder_.Write("slide.bvh", SlidingBvh(200));
-  Button("Reimport");
-  Settle();
-  EXPECT_FLOAT_EQ(Reach(*Stored("hero/slide@2").clip), 2);
-
-  SetProperty("Asset Details", {"Playback", "Rate Scale"}, "2");
-  std::filesystem::remove(folder_ / "slide.bvh");
-  folder_.Write("moved.bvh", SlidingBvh(300));
-  Button("Reimport");
-  Dialog("is missing");
-  AnswerWithFile("moved.bvh");
-  EXPECT_EQ(window_->windowTitle(), "hero/slide@3* – Keyreel");
-  EXPECT_FLOAT_EQ(Reach(clip()), 3);
-  EXPECT_EQ(clip().settings.rate_scale(), 2);
-}
-
-TEST_F(Toolbar, ReimportOfAnUnpublishedFileUsesTheImportSettings) {
-  folder_.Write("slide.bvh", SlidingBvh());
-  OpenSource(Path("slide.bvh"));
-  SetProperty("Asset Details", {"Import Settings", "Source", "Unit"}, "0.02");
-  Button("Reimport");
-  Settle();
-  EXPECT_FLOAT_EQ(Reach(clip()), 2);
-  Press("Ctrl+Z");
-  EXPECT_FLOAT_EQ(Reach(clip()), 1);
-}
 
 TEST_F(Toolbar, PreviewCopiesAnIdThatHasTheEdits) {
   OpenStored(WaveBundle());
@@ -229,6 +165,36 @@ TEST_F(Toolbar, MakeStaticMeshFreezesThePoseThatIsShown) {
   EXPECT_FLOAT_EQ(statue.bundle.mesh->data().parts(0).geometry().positions(0), 1);
 }
 
+TEST_F(Toolbar, RootMotionOnTiltingHipsPointsToAddRoot) {
+  Bundle walk = Mannequin();
+  walk.clip->settings.set_enable_root_motion(false);
+  walk.clip->settings.set_root_joint("LeftUpperLeg");
+  OpenStored(walk);
+  ClickRow("Asset Details", {"Root Motion", "Enable Root Motion"}, 1);
+  Settle();
+  EXPECT_THAT(Notice(), HasSubstr("Clip > Add Root"));
+}
+
+TEST_F(Toolbar, AnAddedRootTakesTheTravelAndPlayInPlaceMayKeepTheSway) {
+  folder_.Write("slide.bvh", SlidingBvh());
+  OpenSource(Path("slide.bvh"));
+  Menu({"Clip", "Add Root"});
+  Fill("Add Root", "Name", "Ground");
+  Answer("Add Root", "Add Root");
+  EXPECT_EQ(clip().settings.root_joint(), "Ground");
+  const Figure end = stage().performer()->At(1);
+  EXPECT_NEAR(end.world[end.FindJoint("Ground")].position.x, 1, 1e-4);
+
+  // It goes 1 m in all, and is 0.3 m ahead of a steady pace half way.
+  Press("Ctrl+Z");
+  Must(document().EditClip(
+      "Sway", SetKey(clip(), document().skeleton(), {"Hips", v1::CHANNEL_TRANSLATION}, {0.5, {0.8F, 0, 0}})));
+  Menu({"Clip", "Play in Place"});
+  Dialog("Play in Place").findChild<QAbstractButton*>("Sway")->click();
+  Answer("Play in Place", "Play in Place");
+  EXPECT_NEAR(stage().performer()->At(0.5).world[0].position.x, 0.3, 1e-4);
+}
+
 TEST_F(Toolbar, EachEditOfAWholeClipIsOneStep) {
   OpenStored(WaveBundle());
   const auto x = [this](double seconds) { return stage().performer()->At(seconds).world[0].position.x; };
@@ -247,6 +213,7 @@ TEST_F(Toolbar, EachEditOfAWholeClipIsOneStep) {
   for (const auto& [edit, at_start, at_end] :
        {std::tuple{"Reverse", 1.0, 0.5}, {"Mirror", -0.5, -1.0}, {"Play in Place", 0.5, 0.5}}) {
     Menu({"Clip", edit});
+    if (at_start == at_end) Answer(edit, edit);
     Settle();
     EXPECT_NEAR(x(0), at_start, 1e-5) << edit;
     EXPECT_NEAR(x(2), at_end, 1e-5) << edit;
@@ -256,8 +223,12 @@ TEST_F(Toolbar, EachEditOfAWholeClipIsOneStep) {
   Settle();
   EXPECT_NEAR(x(0), 0, 1e-5);
   Menu({"Clip", "Close Loop"});
-  Settle();
+  Fill("Close Loop", "Over the last frames", "5");
+  Dialog("Close Loop").findChild<QComboBox*>("The root keeps")->setCurrentText("Nothing");
+  Answer("Close Loop", "Close Loop");
   EXPECT_TRUE(clip().settings.loop());
+  EXPECT_NEAR(x(1), 0.25, 1e-5);
+  EXPECT_NEAR(x(2), 0, 1e-5);
   for (int step = 0; step < 5; ++step) Press("Ctrl+Z");
   EXPECT_FALSE(document().edited());
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs a build, and uses it from a project outside the checkout.
-# Usage: package_test.sh game|wave|character|convert SOURCE_DIRECTORY BUILD_DIRECTORY
+# Usage: package_test.sh game|wave|character|convert|help SOURCE_DIRECTORY BUILD_DIRECTORY
 set -euo pipefail
 project=$1
 source=$2
@@ -97,6 +97,17 @@ END
   expect "$("$work/link" inspect "$work/prop.dae" 2>&1)" 'Install keyreel-convert'
 }
 
+installed_help() {
+  local share=$work/moved/share program
+  expect "$(cat "$share/man/man1/keyreel-upload.1")" 'merge'
+  expect "$(cat "$share/man/man1/keyreel-server-backup.1")" 'damage'
+  for program in keyreel keyreel-server; do
+    "$bin/$program" completion bash | cmp - "$share/bash-completion/completions/$program"
+    "$bin/$program" completion zsh | cmp - "$share/zsh/site-functions/_$program"
+    "$bin/$program" completion fish | cmp - "$share/fish/vendor_completions.d/$program.fish"
+  done
+}
+
 # Moving the installation shows up any absolute path in it.
 cmake --install "$build" --prefix "$work/installed" >/dev/null
 mv "$work/installed" "$work/moved"
@@ -109,5 +120,6 @@ case $project in
   wave) wave ;;
   character) character ;;
   convert) convert ;;
+  help) installed_help ;;
   *) exit 2 ;;
 esac

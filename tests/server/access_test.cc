@@ -12,7 +12,7 @@ using Access = Studio;
 std::vector<std::string> Clips(const Client& client, const std::string& folder = "", bool developers = false) {
   std::vector<std::string> names;
   for (const v1::VersionInfo& info :
-       Must(client.List(folder, {.type = v1::ASSET_TYPE_CLIP, .developers = developers})).items) {
+       Must(client.ListAssets(folder, {.type = v1::ASSET_TYPE_CLIP, .developers = developers})).items) {
     names.push_back(info.name());
   }
   return names;
@@ -22,12 +22,12 @@ TEST(FirstUser, MustBeAnAdminAndClosesTheServerForGood) {
   TestServer server;
   EXPECT_ERROR(server.client().AddUser(Parsed<v1::AddUserRequest>("name: 'a'")), kFailedPrecondition,
                "must be an admin");
-  EXPECT_OK(server.client().List(""));
+  EXPECT_OK(server.client().ListAssets(""));
   Must(server.client().AddUser(Parsed<v1::AddUserRequest>("name: 'a' admin: true")));
-  EXPECT_ERROR(server.client().List(""), kUnauthenticated, "keyreel login");
+  EXPECT_ERROR(server.client().ListAssets(""), kUnauthenticated, "keyreel login");
   server.Stop();
   server.Start();
-  EXPECT_ERROR(server.client().List(""), kUnauthenticated, "needs a token");
+  EXPECT_ERROR(server.client().ListAssets(""), kUnauthenticated, "needs a token");
 }
 
 TEST_F(Access, AUsersNameIsOneSegmentAndUniqueIgnoringCase) {
@@ -49,7 +49,7 @@ TEST_F(Access, ATokenEndsWhenItExpiresIsRevokedOrItsUserIsDisabled) {
   Must(root_.UpdateUser(Parsed<v1::UpdateUserRequest>("name: 'other' disabled: true")));
   EXPECT_ERROR(other.WhoAmI(), kUnauthenticated, "disabled");
   Must(root_.UpdateUser(Parsed<v1::UpdateUserRequest>("name: 'other' disabled: false")));
-  EXPECT_TRUE(Must(other.RevokeToken(Must(other.Tokens()).at(0).id())).revoked());
+  EXPECT_TRUE(Must(other.RevokeToken(Must(other.ListTokens()).at(0).id())).revoked());
   EXPECT_ERROR(other.WhoAmI(), kUnauthenticated, "revoked");
 }
 
@@ -84,7 +84,7 @@ TEST_F(Access, AnOutsiderCannotTellWhatExists) {
               testing::Not(testing::HasSubstr("hero")));
   EXPECT_THAT(Clips(outsider), IsEmpty());
   EXPECT_ERROR(outsider.Upload(Ramp(0, 1), "fresh/walk"), kPermissionDenied, "writer role");
-  EXPECT_EQ(Must(outsider.Users()).size(), 1);
+  EXPECT_EQ(Must(outsider.ListUsers()).size(), 1);
 }
 
 TEST_F(Access, WhatAnAssetUsesInAnotherProjectNeedsARoleThere) {
@@ -98,8 +98,8 @@ TEST_F(Access, WhatAnAssetUsesInAnotherProjectNeedsARoleThere) {
   EXPECT_ERROR(outsider.Upload(refers("hero/walk"), "t/mine"), kPermissionDenied, "reader role");
   EXPECT_ERROR(outsider.RegisterPreview(refers("keyreel://1@1")), kPermissionDenied, "reader role");
   EXPECT_ERROR(outsider.Upload(Ramp(0, 1), "t/mine", {.skeleton = "hero/walk"}), kPermissionDenied, "reader role");
-  for (const v1::Link& link : Must(outsider.Uses("t/combo"))) EXPECT_EQ(link.info().name(), "");
-  EXPECT_THAT(Must(Member("r", v1::ROLE_READER).Dependents("hero/walk")), IsEmpty());
+  for (const v1::Pin& link : Must(outsider.ListUses("t/combo"))) EXPECT_EQ(link.info().name(), "");
+  EXPECT_THAT(Must(Member("r", v1::ROLE_READER).ListDependents("hero/walk")), IsEmpty());
   Must(root_.SetRole("o", "hero", v1::ROLE_READER));
   EXPECT_OK(outsider.Get("t/combo"));
 }
@@ -126,7 +126,7 @@ TEST_F(Access, KnowingADigestGivesNothing) {
 TEST_F(Access, AnUploadThatOutlastsItsTokenStoresNothing) {
   const Client writer = Member("w", v1::ROLE_WRITER);
   const auto revoke = [&](const Progress& /*progress*/) {
-    Must(root_.RevokeToken(Must(root_.Tokens("w")).at(0).id()));
+    Must(root_.RevokeToken(Must(root_.ListTokens("w")).at(0).id()));
   };
   EXPECT_ERROR(writer.Upload(Ramp(0, 7), "hero/late", {.call = {.progress = revoke}}), kUnauthenticated, "revoked");
   EXPECT_THAT(Clips(root_), ElementsAre("hero/walk"));

@@ -42,16 +42,16 @@ class Archives : public testing::Test {
     Must(from_.UpdateProject(Parsed<v1::Project>("name: 't' settings { platforms { name: 'toaster' } }")));
     Must(from_.SetLabel("t/wave@2", "approved"));
     Must(from_.SetLabel("t/wave@1", "approved"));
-    Must(from_.AddComment("t/wave@1", "Higher", {.seconds = 0.5, .joint = "Arm"}));
+    Must(from_.AddComment("t/wave@1", "Higher", {.time = 0.5, .joint = "Arm"}));
     Must(from_.UpdateNotes("t/wave", Parsed<v1::NotesChange>("add_tags: 'greeting' description: 'Hello'")));
-    Must(from_.ExportProject("t", file_));
+    Must(from_.ArchiveProject("t", file_));
   }
 
   void TearDown() override { EXPECT_THAT(CheckStore(*Must(Store::Inspect(target_.place()))).faults, IsEmpty()); }
 
   static std::string History(const Client& client, const std::string& name) {
     std::string text;
-    for (const v1::VersionInfo& info : Must(client.History(name)).items) {
+    for (const v1::VersionInfo& info : Must(client.ListVersions(name)).items) {
       absl::StrAppend(&text, info.digest(), info.create_time().DebugString(), info.provenance().DebugString());
     }
     return text;
@@ -84,7 +84,7 @@ class Archives : public testing::Test {
 
 TEST_F(Archives, CarryEverythingUnderNewIdsAndAnotherName) {
   Must(to_.Upload(Ramp(8, 9), "other/clip"));
-  const v1::ImportProjectResponse result = Must(to_.ImportProject(file_, {.project = "knight"}));
+  const v1::UnarchiveProjectResponse result = Must(to_.UnarchiveProject(file_, {.project = "knight"}));
   ASSERT_EQ(result.assets_size(), 6);
   EXPECT_EQ(result.assets(0).ShortDebugString(), R"(old_id: "keyreel://1" new_id: "keyreel://3" name: "knight/wave")");
   for (const std::string name : {"/wave", "/a", "/combo", "/skeletons/wave", "/meshes/wave"}) {
@@ -93,39 +93,39 @@ TEST_F(Archives, CarryEverythingUnderNewIdsAndAnotherName) {
   EXPECT_EQ(Difference(Must(to_.Get("knight/wave@approved")).bundle, Must(from_.Get("t/wave@1")).bundle), "");
   EXPECT_EQ(Must(to_.GetSources("knight/wave@1")).at(0).bytes, "the source");
   std::vector<std::string> pins;
-  for (const v1::Link& link : Must(to_.Uses("knight/combo"))) pins.push_back(link.pinned());
+  for (const v1::Pin& link : Must(to_.ListUses("knight/combo"))) pins.push_back(link.pinned());
   EXPECT_THAT(pins, ElementsAre("keyreel://4@1", "keyreel://6@1", "keyreel://3@2"));
   EXPECT_ERROR(to_.Purge({"knight/a"}), kFailedPrecondition, "knight/combo@1");
   EXPECT_EQ(Must(to_.GetProject("knight")).settings().platforms(0).name(), "toaster");
-  EXPECT_EQ(Must(to_.LabelHistory("knight/wave")).items.at(0).previous_version(), 2);
-  EXPECT_EQ(Must(to_.Comments("knight/wave@1")).items.at(0).joint(), "Arm");
+  EXPECT_EQ(Must(to_.ListLabelMoves("knight/wave")).items.at(0).previous_version(), 2);
+  EXPECT_EQ(Must(to_.ListComments("knight/wave@1")).items.at(0).joint(), "Arm");
   EXPECT_EQ(Must(to_.Search(Parsed<v1::SearchQuery>("text: 'greet hello' label: 'approved'"))).items.size(), 1);
   Bundle dressed = WaveBundle(7);
   dressed.mesh = TriangleMesh();
   EXPECT_EQ(Must(to_.Upload(dressed, "knight/new")).info().mesh(), "keyreel://5@1");
-  EXPECT_ERROR(to_.ImportProject(file_, {.project = "knight"}), kAlreadyExists, "another asset is named");
+  EXPECT_ERROR(to_.UnarchiveProject(file_, {.project = "knight"}), kAlreadyExists, "another asset is named");
 }
 
 TEST_F(Archives, KeepIdsUnlessOneWasEverUsed) {
   Must(from_.Upload(Ramp(0, 1), "later/clip"));
-  Must(from_.ExportProject("later", directory_ / "later.kra"));
-  Must(to_.ImportProject(directory_ / "later.kra", {.keep_ids = true}));
-  Must(to_.ImportProject(file_, {.keep_ids = true}));
+  Must(from_.ArchiveProject("later", directory_ / "later.kra"));
+  Must(to_.UnarchiveProject(directory_ / "later.kra", {.keep_ids = true}));
+  Must(to_.UnarchiveProject(file_, {.keep_ids = true}));
   EXPECT_EQ(Must(to_.Describe("keyreel://1@2")).digest(), Must(from_.Describe("keyreel://1@2")).digest());
   EXPECT_EQ(Must(to_.Upload(Ramp(0, 1), "t/new")).info().id(), "keyreel://9@1");
   Must(to_.Delete("t"));
   Must(to_.Purge({"t"}));
-  EXPECT_ERROR(to_.ImportProject(file_, {.keep_ids = true}), kAlreadyExists, "keyreel://1 has been used");
+  EXPECT_ERROR(to_.UnarchiveProject(file_, {.keep_ids = true}), kAlreadyExists, "keyreel://1 has been used");
 }
 
 TEST_F(Archives, FindPinsIntoAnotherProjectByContent) {
   Must(from_.Upload(Composed("composite { segments { clip $wave } }"), "scene/intro"));
   const fs::path scene = directory_ / "scene.kra";
-  Must(from_.ExportProject("scene", scene));
-  EXPECT_ERROR(to_.ImportProject(scene), kFailedPrecondition, "t/skeletons/wave@1");
+  Must(from_.ArchiveProject("scene", scene));
+  EXPECT_ERROR(to_.UnarchiveProject(scene), kFailedPrecondition, "t/skeletons/wave@1");
   EXPECT_EQ(RowsInTarget(), 0);
-  Must(to_.ImportProject(file_, {.project = "knight"}));
-  Must(to_.ImportProject(scene));
+  Must(to_.UnarchiveProject(file_, {.project = "knight"}));
+  Must(to_.UnarchiveProject(scene));
   EXPECT_EQ(Must(to_.Get("scene/intro")).bundle.dependencies.begin()->second->name, "knight/wave");
 }
 
@@ -134,7 +134,7 @@ TEST_F(Archives, HoldNothingThatWasPurged) {
   Must(from_.Upload(NoisyBundle(10000, 1), "t/gone"));
   Must(from_.Delete("t/gone"));
   Must(from_.Purge({"t/gone"}));
-  EXPECT_LT(Must(from_.ExportProject("t", file_)), before + 10);
+  EXPECT_LT(Must(from_.ArchiveProject("t", file_)), before + 10);
 }
 
 TEST_F(Archives, ShowOneMomentAndHoldUpNoWriter) {
@@ -145,8 +145,8 @@ TEST_F(Archives, ShowOneMomentAndHoldUpNoWriter) {
     Must(from_.Purge({"t/large"}));
     Must(from_.CollectGarbage());
   };
-  Must(from_.ExportProject("t", file_, {.progress = change}));
-  Must(to_.ImportProject(file_));
+  Must(from_.ArchiveProject("t", file_, {.progress = change}));
+  Must(to_.UnarchiveProject(file_));
   EXPECT_EQ(Difference(Must(to_.Get("t/large", {.mesh = false})).bundle, NoisyBundle(200000, 1)), "");
 }
 
@@ -156,13 +156,13 @@ TEST_F(Archives, ThatAreCutDamagedOrNewerChangeNothing) {
     std::string damaged = whole;
     damaged[at] ^= 1;
     for (const std::string& bytes : {damaged, whole.substr(0, at)}) {
-      EXPECT_ERROR(to_.ImportProject(directory_.Write("bad.kra", bytes)), kInvalidArgument,
+      EXPECT_ERROR(to_.UnarchiveProject(directory_.Write("bad.kra", bytes)), kInvalidArgument,
                    "bad.kra: the archive is cut");
     }
   }
-  EXPECT_ERROR(to_.ImportProject(directory_.Write("bad.kra", "")), kInvalidArgument, "no archive");
-  EXPECT_ERROR(to_.ImportProject(directory_.Write("bad.kra", std::string(whole).replace(8, 1, "\2"))), kUnimplemented,
-               "format version 2");
+  EXPECT_ERROR(to_.UnarchiveProject(directory_.Write("bad.kra", "")), kInvalidArgument, "no archive");
+  EXPECT_ERROR(to_.UnarchiveProject(directory_.Write("bad.kra", std::string(whole).replace(8, 1, "\2"))),
+               kUnimplemented, "format version 2");
   EXPECT_EQ(RowsInTarget(), 0);
 }
 
@@ -183,24 +183,24 @@ TEST_F(Archives, AreValidatedLikeUploads) {
       {"version { manifest { dependencies {} } }", "parts that its type needs"},
       {"label { name: '12' }", "cannot be a label"},
       {"label { version: 9 }", "label"},
-      {"comment { seconds: -1 }", "has no time"},
+      {"comment { time: -1 }", "has no time"},
       {"notes { notes { tags: 'a,b' } }", "tag"}};
   for (const auto& [text, error] : faults) {
     const auto fault = Parsed<Kind>(text);
     const fs::path path = Changed([&](Kind& record) {
       if (record.kind_case() == fault.kind_case()) record.MergeFrom(fault);
     });
-    EXPECT_ERROR(to_.ImportProject(path), kInvalidArgument, error) << text;
+    EXPECT_ERROR(to_.UnarchiveProject(path), kInvalidArgument, error) << text;
   }
   const fs::path hollow = Changed([](Kind& record) { record.clear_blob(); });
-  EXPECT_ERROR(to_.ImportProject(hollow), kInvalidArgument, "lacks one of its blobs");
+  EXPECT_ERROR(to_.UnarchiveProject(hollow), kInvalidArgument, "lacks one of its blobs");
   const fs::path swapped = Changed([](Kind& record) {
     if (!record.version().manifest().has_composition()) return;
     v1::Composition& combo =
         *record.mutable_version()->mutable_manifest()->mutable_composition()->mutable_composition();
     combo.mutable_composite()->mutable_segments(0)->mutable_clip()->set_id("keyreel://1@1");
   });
-  EXPECT_ERROR(to_.ImportProject(swapped), kInvalidArgument, "by another digest");
+  EXPECT_ERROR(to_.UnarchiveProject(swapped), kInvalidArgument, "by another digest");
   EXPECT_EQ(RowsInTarget(), 0);
 }
 

@@ -25,7 +25,7 @@ class Copies : public Studio {
     Must(root_.Upload(Ramp(0, 2), "hero/walk"));
     Must(root_.SetLabel("hero/walk@1", "approved"));
     Must(root_.AddComment("hero/walk", "Nice"));
-    Must(root_.Lock("hero/wave"));
+    Must(root_.AcquireLock("hero/wave"));
     Must(root_.SetExternalId("hero/walk@1", "roblox/user/1", "77"));
     Must(root_.UpdateNotes("hero/walk", Parsed<v1::NotesChange>("add_tags: 'sneaky'")));
     Must(root_.Upload(Ramp(0, 3), "hero/trashed"));
@@ -43,16 +43,16 @@ class Copies : public Studio {
     const auto add = [&](const auto& messages) {
       for (const auto& message : messages) text += message.DebugString();
     };
-    add(Must(client.List("")).items);
-    add(Must(client.History("hero/walk")).items);
-    add(Must(client.Labels("hero/walk")));
-    add(Must(client.Comments("hero/walk")).items);
-    add(Must(client.Locks("")).items);
-    add(Must(client.ExternalIds("hero")));
+    add(Must(client.ListAssets("")).items);
+    add(Must(client.ListVersions("hero/walk")).items);
+    add(Must(client.ListLabels("hero/walk")));
+    add(Must(client.ListComments("hero/walk")).items);
+    add(Must(client.ListLocks("")).items);
+    add(Must(client.ListExternalIds("hero")));
     add(Must(client.ListTrash("")));
-    add(Must(client.Dependents("keyreel://2")));
+    add(Must(client.ListDependents("keyreel://2")));
     add(Must(client.Search(Parsed<v1::SearchQuery>("text: 'sneak'"))).items);
-    add(Must(client.Changes({})).changes());
+    add(Must(client.ListChanges({})).changes());
     return text + Must(client.Get(preview_)).info.DebugString() + Must(client.Get("hero/wave")).info.DebugString();
   }
 

@@ -27,20 +27,20 @@ std::vector<std::string> Lines(const absl::StatusOr<v1::ChangePage>& page) {
 TEST_F(Journal, TellsEachReaderOnlyOfTheirProjects) {
   const Client reader = Member("r", v1::ROLE_READER);
   const Client outsider = Member("o", v1::ROLE_READER, "prop");
-  const v1::ChangeFilter since = Filter("cursor: '" + Must(root_.Changes(Filter("cursor: 'now'"))).cursor() + "'");
+  const v1::ChangeFilter since = Filter("cursor: '" + Must(root_.ListChanges(Filter("cursor: 'now'"))).cursor() + "'");
   Must(root_.Upload(Ramp(0, 2), "hero/walk", {.provenance = Parsed<v1::Provenance>("message: 'faster'")}));
   Must(root_.Upload(Ramp(0, 2), "hero/walk"));
   Must(root_.Upload(Ramp(0, 3), "hero/walk", {.dry_run = true}));
   Must(root_.Upload(Ramp(0, 3), "hero/developers/root/try"));
   Must(root_.Rename("hero/walk", "hero/run"));
   Must(root_.Rename("hero/run", "prop/run"));
-  EXPECT_THAT(Lines(reader.Changes(since)),
+  EXPECT_THAT(Lines(reader.ListChanges(since)),
               ElementsAre("root version_added hero/walk:faster", "root renamed hero/run:hero/walk",
                           "root moved_away hero/run:"));
-  EXPECT_THAT(Lines(outsider.Changes(since)), ElementsAre("root renamed prop/run:"));
-  EXPECT_THAT(Lines(reader.Changes(Filter("folder: 'hero/developers'"))),
+  EXPECT_THAT(Lines(outsider.ListChanges(since)), ElementsAre("root renamed prop/run:"));
+  EXPECT_THAT(Lines(reader.ListChanges(Filter("folder: 'hero/developers'"))),
               ElementsAre("root version_added hero/developers/root/try:"));
-  EXPECT_THAT(Lines(reader.Changes(Filter("folder: 'hero/wal'"))), IsEmpty());
+  EXPECT_THAT(Lines(reader.ListChanges(Filter("folder: 'hero/wal'"))), IsEmpty());
 }
 
 TEST_F(Journal, TheAuditLogAlsoTellsOfAccessAndOnlyToAdmins) {
@@ -48,12 +48,12 @@ TEST_F(Journal, TheAuditLogAlsoTellsOfAccessAndOnlyToAdmins) {
   const Client writer = Member("w", v1::ROLE_WRITER);
   Must(lead.SetRole("w", "hero", v1::ROLE_READER));
   Must(writer.RevokeToken(Must(writer.CreateToken({})).token().id()));
-  EXPECT_THAT(Lines(root_.AuditLog(Filter("user: 'W'"))),
+  EXPECT_THAT(Lines(root_.ListAuditLog(Filter("user: 'W'"))),
               ElementsAre("w token_created :w, token 4", "w token_revoked :w, token 4"));
-  EXPECT_THAT(Lines(lead.AuditLog(Filter("user: 'w'"))), IsEmpty());
-  EXPECT_THAT(Lines(lead.AuditLog(Filter("user: 'lead'"))), ElementsAre("lead role_set hero:w, reader"));
-  EXPECT_THAT(Lines(lead.Changes(Filter("user: 'lead'"))), IsEmpty());
-  EXPECT_ERROR(writer.AuditLog({}), kPermissionDenied, "audit log");
+  EXPECT_THAT(Lines(lead.ListAuditLog(Filter("user: 'w'"))), IsEmpty());
+  EXPECT_THAT(Lines(lead.ListAuditLog(Filter("user: 'lead'"))), ElementsAre("lead role_set hero:w, reader"));
+  EXPECT_THAT(Lines(lead.ListChanges(Filter("user: 'lead'"))), IsEmpty());
+  EXPECT_ERROR(writer.ListAuditLog({}), kPermissionDenied, "audit log");
 }
 
 TEST_F(Journal, AWatchEndsWithItsToken) {
@@ -61,7 +61,7 @@ TEST_F(Journal, AWatchEndsWithItsToken) {
   int pages = 0;
   const auto revoke = [&](const v1::ChangePage& /*page*/) {
     ++pages;
-    Must(root_.RevokeToken(Must(root_.Tokens("r")).at(0).id()));
+    Must(root_.RevokeToken(Must(root_.ListTokens("r")).at(0).id()));
     Must(root_.Upload(Ramp(0, 2), "hero/walk"));
     return true;
   };
@@ -71,10 +71,11 @@ TEST_F(Journal, AWatchEndsWithItsToken) {
 
 TEST(ChangeFeed, RefusesAnotherStoresCursor) {
   TestServer server;
-  const std::string cursor = Must(server.client().Changes({})).cursor();
+  const std::string cursor = Must(server.client().ListChanges({})).cursor();
   server.Stop();
   server.Start(true);
-  EXPECT_ERROR(server.client().Changes(Filter("cursor: '" + cursor + "'")), kFailedPrecondition, "not from this store");
+  EXPECT_ERROR(server.client().ListChanges(Filter("cursor: '" + cursor + "'")), kFailedPrecondition,
+               "not from this store");
 }
 
 TEST(ChangeFeed, SkipsAndRepeatsNothingAcrossWritersPagesAndARestart) {

@@ -26,9 +26,9 @@ class Links : public testing::Test {
   Bundle Got(const std::string& id) { return Must(client_.Get(id)).bundle; }
   float ReachOf(const std::string& id, double seconds) { return Reach(Playing(Got(id)).Sample(seconds)); }
 
-  static std::vector<std::string> Names(const absl::StatusOr<std::vector<v1::Link>>& links) {
+  static std::vector<std::string> Names(const absl::StatusOr<std::vector<v1::Pin>>& pins) {
     std::vector<std::string> names;
-    for (const v1::Link& link : Must(links)) names.push_back(link.info().name());
+    for (const v1::Pin& link : Must(pins)) names.push_back(link.info().name());
     return names;
   }
 
@@ -75,19 +75,19 @@ TEST_F(Links, ListWhatAnAssetUsesAndWhatUsesItsNewestVersion) {
   Put(combo_, "t/combo");
   Put(Ramp(2, 3), "t/a");
   Put(Composed("montage { slots { segments { clip $a } } }"), "t/attack");
-  EXPECT_THAT(Names(client_.Uses("t/combo")), ElementsAre("t/skeletons/a", "t/a", "t/b"));
-  EXPECT_THAT(Names(client_.Dependents("t/a")), ElementsAre("t/combo", "t/attack"));
-  EXPECT_THAT(Names(client_.Dependents("t/a@1")), ElementsAre("t/combo"));
-  EXPECT_EQ(Must(client_.Uses("t/combo"))[1].newest_version(), 2);
+  EXPECT_THAT(Names(client_.ListUses("t/combo")), ElementsAre("t/skeletons/a", "t/a", "t/b"));
+  EXPECT_THAT(Names(client_.ListDependents("t/a")), ElementsAre("t/combo", "t/attack"));
+  EXPECT_THAT(Names(client_.ListDependents("t/a@1")), ElementsAre("t/combo"));
+  EXPECT_EQ(Must(client_.ListUses("t/combo"))[1].newest_version(), 2);
   Put(Composed("composite { segments { clip $a } }"), "t/combo");
-  EXPECT_THAT(Names(client_.Dependents("t/b")), IsEmpty());
+  EXPECT_THAT(Names(client_.ListDependents("t/b")), IsEmpty());
   auto request = Parsed<v1::ListDependentsRequest>("id: 't/skeletons/a' page_size: 3");
   const auto dependents = [&] {
     return server_.library().Read(Caller::Operator(),
                                   [&](const Visit& visit) { return ListDependentPage(visit, request); });
   };
   request.set_page_token(Must(dependents()).next_page_token());
-  EXPECT_EQ(Must(dependents()).links(0).info().name(), "t/attack");
+  EXPECT_EQ(Must(dependents()).pins(0).info().name(), "t/attack");
 }
 
 TEST_F(Links, APinThatMovesToAnAssetWithTheSameContentIsAChange) {
@@ -139,7 +139,7 @@ TEST_F(Links, AReferenceFromAnotherStoreIsFoundByItsDigest) {
   EXPECT_ERROR(there.Upload(combo, "u/combo"), kNotFound, "no version with that content");
   Must(there.Upload(Ramp(0, 1), "u/second"));
   Must(there.Upload(combo, "u/combo"));
-  EXPECT_THAT(Names(there.Uses("u/combo")), ElementsAre("u/skeletons/first", "u/second", "u/first"));
+  EXPECT_THAT(Names(there.ListUses("u/combo")), ElementsAre("u/skeletons/first", "u/second", "u/first"));
 }
 
 TEST_F(Links, AChildKeepsItsParentAndFollowsItsNewClips) {

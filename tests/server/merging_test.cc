@@ -45,7 +45,7 @@ class Merging : public testing::Test {
   std::string DifferenceFrom(const Slides& slides, const std::string& id = "hero/slide") {
     return Difference(Must(client_.Get(id)).bundle, Sliding(slides));
   }
-  size_t Versions(const std::string& id = "hero/slide") { return Must(client_.History(id)).items.size(); }
+  size_t Versions(const std::string& id = "hero/slide") { return Must(client_.ListVersions(id)).items.size(); }
 
   std::map<std::string, uint32_t> Blame(const std::string& id = "hero/slide") {
     std::map<std::string, uint32_t> versions;

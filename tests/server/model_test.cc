@@ -62,7 +62,7 @@ class Team {
       if (!asset.trashed) expected.push_back(asset.name);
     }
     std::vector<std::string> listed;
-    for (const v1::VersionInfo& info : Must(users_.back().List("", {.type = v1::ASSET_TYPE_CLIP})).items)
+    for (const v1::VersionInfo& info : Must(users_.back().ListAssets("", {.type = v1::ASSET_TYPE_CLIP})).items)
       listed.push_back(info.name());
     EXPECT_THAT(listed, testing::UnorderedElementsAreArray(expected));
   }
@@ -150,12 +150,12 @@ class Team {
     Codes obstacles = Obstacles(&asset);
     if (asset.locker == user_) return;
     if (version != asset.versions.size()) obstacles.insert(Code::kAborted);
-    if (Happened(client().Lock(IdOf(asset, version)).status(), obstacles)) asset.locker = user_;
+    if (Happened(client().AcquireLock(IdOf(asset, version)).status(), obstacles)) asset.locker = user_;
   }
 
   void Unlock(ModelAsset& asset) {
     if (asset.locker != kNobody && Any(2) == 0) user_ = asset.locker;
-    if (Happened(client().Unlock(IdOf(asset)).status(), Obstacles(&asset))) asset.locker = kNobody;
+    if (Happened(client().ReleaseLock(IdOf(asset)).status(), Obstacles(&asset))) asset.locker = kNobody;
   }
 
   void Delete(ModelAsset& asset) {

@@ -52,7 +52,7 @@ TEST_F(TwoServers, AgreeAtOnceOnTokensRolesAndLocks) {
   EXPECT_FALSE(mika.Get("hero/walk").ok());
   Must(root_.SetRole("mika", "hero", v1::ROLE_WRITER));
   EXPECT_OK(mika.Get("hero/walk"));
-  Must(root_.Lock("hero/walk"));
+  Must(root_.AcquireLock("hero/walk"));
   EXPECT_ERROR(mika.Upload(Ramp(0, 2), "hero/walk"), kAborted, "root");
   Must(root_.RevokeToken(Must(mika.WhoAmI()).token().id()));
   EXPECT_ERROR(mika.Get("hero/walk"), kUnauthenticated, "revoked");
@@ -74,7 +74,7 @@ TEST_F(TwoServers, GiveAFeedEveryChangeOnceWhileBothAreWrittenTo) {
   constexpr int kWriters = 6;
   constexpr size_t kEach = 10;
   v1::ChangeFilter filter = Parsed<v1::ChangeFilter>("cursor: 'now'");
-  filter.set_cursor(Must(root_.Changes(filter)).cursor());
+  filter.set_cursor(Must(root_.ListChanges(filter)).cursor());
   std::vector<std::jthread> writers(kWriters);
   for (int writer = 0; writer < kWriters; ++writer) {
     writers[writer] = std::jthread([this, writer] {
@@ -93,11 +93,11 @@ TEST_F(TwoServers, GiveAFeedEveryChangeOnceWhileBothAreWrittenTo) {
 TEST_F(TwoServers, TellOfAChangeOnlyOnceAGetWouldShowIt) {
   v1::ChangeFilter filter = Parsed<v1::ChangeFilter>("cursor: 'now'");
   for (int round = 2; round < 22; ++round) {
-    filter.set_cursor(Must(there_.Changes(filter)).cursor());
+    filter.set_cursor(Must(there_.ListChanges(filter)).cursor());
     Must(there_.Get("hero/walk"));
     const std::jthread writer([&] { EXPECT_OK(root_.Upload(Ramp(0, static_cast<float>(round)), "hero/walk")); });
     const auto is_empty = [](const v1::ChangePage& page) { return page.changes().empty(); };
-    while (round % 2 == 0 && is_empty(Must(there_.Changes(filter)))) continue;
+    while (round % 2 == 0 && is_empty(Must(there_.ListChanges(filter)))) continue;
     if (round % 2 == 1) Must(there_.WatchChanges(filter, is_empty));
     ASSERT_EQ(EndOf(Must(there_.Get("hero/walk"))), round);
   }
@@ -145,7 +145,7 @@ TEST_F(TwoServers, RefuseWritesOnceANewerReleaseHasUpgradedTheDatabase) {
 TEST_F(TwoServers, KeepAnyCharacterOfAUsersText) {
   const std::string text("it's $1; \\x00 \0 é", 18);
   Must(root_.AddComment("hero/walk", "it's $1; \\x00 é"));
-  EXPECT_EQ(Must(there_.Comments("hero/walk")).items.at(0).text(), "it's $1; \\x00 é");
+  EXPECT_EQ(Must(there_.ListComments("hero/walk")).items.at(0).text(), "it's $1; \\x00 é");
   const auto echo = [&](Transaction& transaction) { return FirstTexts(transaction.Query("SELECT ?1", {text})); };
   EXPECT_THAT(Must(other_.library().store().database().Get(Access::kRead, echo)), testing::ElementsAre(text));
 }

@@ -20,6 +20,8 @@ class Serving : public testing::Test {
   uint64_t Cooks() { return server_.library().cookery().cooks(); }
 
   v1::FetchResponse Fetch(const v1::FetchRequest& request) {
+    // On a cluster, this learns of the writes so far, as the gate does for a call.
+    EXPECT_TRUE(server_.library().Readiness().ok());
     v1::FetchResponse response;
     EXPECT_TRUE(response.ParseFromString(Must(server_.library().Fetch(Caller::Operator(), request))->bytes));
     return response;

@@ -52,8 +52,8 @@ TEST_F(Trash, FreesTheNameAndGivesTheHistoryBack) {
   EXPECT_ERROR(root_.Get("keyreel://1"), kNotFound, "(hero/walk) is in the trash. Bring it back with keyreel restore");
   EXPECT_ERROR(root_.Get("hero/walk"), kNotFound, "is in the trash");
   EXPECT_ERROR(root_.Upload(Ramp(0, 2), "keyreel://1"), kNotFound, "is in the trash");
-  EXPECT_EQ(Must(root_.List("hero")).items.size(), 1);
-  EXPECT_EQ(Must(root_.ListTrash("")).at(0).user(), "root");
+  EXPECT_EQ(Must(root_.ListAssets("hero")).items.size(), 1);
+  EXPECT_EQ(Must(root_.ListTrash("")).at(0).deleted_by(), "root");
   EXPECT_EQ(Put(Ramp(7, 8), "hero/Walk").info().id(), "keyreel://3@1");
   EXPECT_ERROR(root_.Restore("keyreel://1"), kAlreadyExists, "--name");
   EXPECT_ERROR(root_.Restore("keyreel://1", "prop/walk"), kInvalidArgument, "another project");
@@ -168,12 +168,12 @@ TEST_F(Trash, ASkeletonAndMeshThatPinEachOtherArePurgedTogether) {
 TEST_F(Trash, HidesFromSearchAndAPurgeTakesReviewsAlong) {
   Must(root_.SetLabel("hero/walk", "approved"));
   Must(root_.AddComment("hero/walk", "Good"));
-  Must(root_.Lock("hero/walk@1"));
+  Must(root_.AcquireLock("hero/walk@1"));
   EXPECT_ERROR(Member("mika", v1::ROLE_WRITER).Delete("hero/walk"), kAborted, "locked by root");
   const auto query = Parsed<v1::SearchQuery>("label: 'approved'");
   Must(root_.Delete("hero/walk"));
   EXPECT_THAT(Must(root_.Search(query)).items, IsEmpty());
-  EXPECT_THAT(Must(root_.Locks("")).items, IsEmpty());
+  EXPECT_THAT(Must(root_.ListLocks("")).items, IsEmpty());
   Must(root_.Restore("hero/walk"));
   EXPECT_EQ(Must(root_.Search(query)).items.size(), 1);
   Erase("hero/walk");

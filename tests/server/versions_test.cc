@@ -20,7 +20,8 @@ class Versions : public testing::Test {
 
   std::vector<std::string> Names(const std::string& folder, v1::AssetType type = v1::ASSET_TYPE_CLIP) {
     std::vector<std::string> names;
-    for (const v1::VersionInfo& info : Must(client_.List(folder, {.type = type})).items) names.push_back(info.name());
+    for (const v1::VersionInfo& info : Must(client_.ListAssets(folder, {.type = type})).items)
+      names.push_back(info.name());
     return names;
   }
 
@@ -199,19 +200,19 @@ TEST_F(Versions, AreListedInPagesThatSkipNothing) {
   std::vector<std::string> paged;
   ListOptions options{.type = v1::ASSET_TYPE_CLIP, .limit = 2};
   do {
-    const Page page = Must(client_.List("a", options));
+    const Page<v1::VersionInfo> page = Must(client_.ListAssets("a", options));
     for (const v1::VersionInfo& info : page.items) paged.push_back(info.name());
     options.page_token = page.next_page_token;
   } while (!options.page_token.empty());
   EXPECT_THAT(paged, ElementsAre("a/b", "a/b-c", "a/B/1", "a/b/2", "a/b0", "a/b_%"));
-  EXPECT_ERROR(client_.List("", {.page_token = "?"}), kInvalidArgument, "page token");
+  EXPECT_ERROR(client_.ListAssets("", {.page_token = "?"}), kInvalidArgument, "page token");
 }
 
 TEST_F(Versions, KeepTheirIdsThroughRenamesOfAssetsFoldersAndProjects) {
   const std::string id = Upload(Decorated(), "hero/moves/wave").info().id();
   Upload(WaveBundle(1), "hero/moves/moves/wave");
   EXPECT_ERROR(client_.Rename(id.substr(0, id.find('@')), "HERO/moves/moves/wave"), kAlreadyExists, "another asset");
-  EXPECT_EQ(Must(client_.Rename("hero/moves", "hero/moves/moves")).count, 2);
+  EXPECT_EQ(Must(client_.Rename("hero/moves", "hero/moves/moves")).count(), 2);
   EXPECT_THAT(Names(""), ElementsAre("hero/moves/moves/moves/wave", "hero/moves/moves/wave"));
   Must(client_.Rename("keyreel://1", "villain/stolen/"));
   const int64_t blobs = server_.Count("SELECT count(*) FROM blobs");
@@ -253,7 +254,7 @@ TEST_F(Versions, FollowASimpleModelThroughRandomOperationsAndARestart) {
   client_ = server_.client();
   EXPECT_EQ(Names("").size(), histories.size());
   for (const auto& [name, history] : histories) {
-    const Page log = Must(client_.History(name));
+    const Page<v1::VersionInfo> log = Must(client_.ListVersions(name));
     ASSERT_EQ(log.items.size(), history.size()) << name;
     for (const v1::VersionInfo& info : log.items) {
       EXPECT_EQ(Difference(Must(client_.Get(info.id())).bundle, WaveBundle(history[info.version() - 1])), "");

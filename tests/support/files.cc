@@ -25,9 +25,11 @@ fs::path TestDirectory::Write(const std::string& name, const std::string& bytes)
   return path;
 }
 
+fs::path SourceDirectory() { return KEYREEL_SOURCE_DIR; }
+
 fs::path CorpusDirectory() {
   fs::path corpus = EnvironmentVariable("KEYREEL_CORPUS");
-  if (corpus.empty()) corpus = fs::path(KEYREEL_SOURCE_DIR).parent_path() / "shared" / "corpus";
+  if (corpus.empty()) corpus = SourceDirectory().parent_path() / "shared" / "corpus";
   return fs::is_directory(corpus) ? corpus : fs::path();
 }
 

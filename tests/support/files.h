@@ -24,6 +24,9 @@ class TestDirectory {
   std::filesystem::path path_;
 };
 
+// The top of the repository.
+std::filesystem::path SourceDirectory();
+
 // The folder of real files: KEYREEL_CORPUS, or else ../shared/corpus. Empty if there is none, and a test that needs it
 // then skips itself.
 std::filesystem::path CorpusDirectory();

@@ -68,7 +68,7 @@ suite('Reviewing', setUp, (studio, test) => {
     await shows(page, '.comment .place', 'Frame 16 · LeftUpperArm');
     const [comment] = studio.keyreel('comments', 'hero/moves/walk@2').comments;
     assert.deepEqual(
-      [comment.author, comment.joint, Math.round(30_000 * comment.seconds)],
+      [comment.author, comment.joint, Math.round(30_000 * comment.time)],
       ['Supervisor', 'LeftUpperArm', 16_000],
     );
     await illustrate(page, 'review-page');

@@ -3,52 +3,33 @@
 #include "client/editor/document/composing.h"
 #include "client/editor/document/sheets.h"
 #include "client/editor/document/text.h"
-#include "core/formats/import_options.h"
+#include "client/workflow/editing.h"
 #include "core/formats/json/properties.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
+#include "keyreel/cook/cook.h"
+#include "keyreel/edit/mirror.h"
 #include "keyreel/model/settings.h"
 
 namespace keyreel::editor {
 namespace {
 
-// A group starts at the property with this label, and runs up to the next group.
-struct Heading {
-  const char* first;
-  const char* title;
-};
-
-Properties InGroups(const Properties& properties, const std::vector<Heading>& headings, bool folded) {
-  std::vector<std::pair<QString, Properties>> groups;
-  for (const Property& property : properties) {
-    for (const Heading& heading : headings) {
-      if (property.label == heading.first) groups.push_back({heading.title, {}});
-    }
-    groups.back().second.push_back(property);
-  }
-  Properties grouped;
-  for (auto& [title, members] : groups) grouped.push_back(Group(title, std::move(members), folded));
-  return grouped;
-}
-
 void Append(Properties more, Properties& to) { std::move(more.begin(), more.end(), std::back_inserter(to)); }
 
-Property Identity(const AssetDocument& document) {
+Property Identity(const AssetDocument& document, const LibraryContext& context) {
   const Origin& origin = document.origin();
   const Bundle& bundle = document.bundle();
   Properties rows{{"Name", document.name()}, {"Type", TypeName(origin.info ? origin.info->type() : TypeOf(bundle))}};
   if (origin.info) rows.push_back({"ID", Text(origin.info->id())});
-  const QString joints = QString("%1 joints").arg(bundle.skeleton.joints.size());
-  if (origin.stored() && !origin.info->skeleton().empty()) {
-    const QString id = Text(Unpinned(origin.info->skeleton()));
-    rows.push_back({.label = "Skeleton", .value = joints + ", " + id, .help = "Double-click to open it.", .opens = id});
-  } else {
-    rows.push_back({"Skeleton", joints});
-  }
-  if (origin.stored() && !origin.info->mesh().empty()) {
-    const QString id = Text(origin.info->mesh());
-    rows.push_back({.label = "Mesh", .value = id, .help = "Double-click to open it.", .opens = id});
-  }
+  const auto link = [&](const QString& label, const std::string& id) {
+    rows.push_back({.label = label,
+                    .value = context.NameOf(id),
+                    .help = Text(id) + "\nDouble-click to open it.",
+                    .opens = Text(id)});
+  };
+  if (origin.stored() && !origin.info->skeleton().empty()) link("Skeleton", Unpinned(origin.info->skeleton()));
+  rows.push_back({"Joints", QString::number(bundle.skeleton.joints.size())});
+  if (origin.stored() && !origin.info->mesh().empty()) link("Mesh", origin.info->mesh());
   return Group("Asset", std::move(rows));
 }
 
@@ -107,34 +88,105 @@ Property ClipData(const AssetDocument& document) {
                  "Every change to the data model goes through the undo history."}});
 }
 
-Properties ClipSettings(Workspace& workspace) {
-  const AssetDocument& document = workspace.document;
-  const auto commit = As<v1::ClipSettings>([&workspace](const QString& label, const v1::ClipSettings& settings) {
-    Bundle bundle = workspace.document.bundle();
-    const bool new_source = settings.retarget_source_asset().id() != bundle.clip->settings.retarget_source_asset().id();
-    bundle.clip->settings = settings;
-    // Linking saves the new one's.
-    if (new_source) bundle.clip->settings.clear_retarget_source_asset_reference_pose();
-    return EditAndLink(workspace, label, std::move(bundle));
-  });
-  return InGroups(Reflect(document.clip()->settings, commit, HintsFor(document.bundle())),
-                  {{"Loop", "Playback"},
-                   {"Additive Anim Type", "Additive Settings"},
-                   {"Enable Root Motion", "Root Motion"},
-                   {"Retarget Source", "Retargeting"},
-                   {"Preview Pose Asset", "Preview"},
-                   {"Asset User Data", "User Data"},
-                   {"Platform Target Frame Rate", "Compression"}},
-                  false);
+absl::Status ChangeSettings(Workspace& workspace, const QString& label, const v1::ClipSettings& settings) {
+  const BundlePtr before = workspace.document.state().bundle;
+  Bundle bundle = *before;
+  bundle.clip->settings = settings;
+  const v1::ClipSettings& old = before->clip->settings;
+  // Linking saves the new one's.
+  if (settings.retarget_source_asset().id() != old.retarget_source_asset().id())
+    bundle.clip->settings.clear_retarget_source_asset_reference_pose();
+  KEYREEL_RETURN_IF_ERROR(EditAndLink(workspace, label, std::move(bundle)));
+  if (settings.enable_root_motion() == old.enable_root_motion() && settings.root_joint() == old.root_joint())
+    return absl::OkStatus();
+  workspace.jobs.Run(
+      [before, after = workspace.document.state().bundle,
+       name = workspace.document.name().toStdString()](Session& session) {
+        WarnOfTiltingRoot(session, name, *before, *after, "Clip > Add Root");
+        return absl::OkStatus();
+      },
+      [](const absl::Status& /*always OK*/) {});
+  return absl::OkStatus();
 }
 
-Property SkeletonSettings(AssetDocument& document, bool folded) {
+// An empty root_joint is not none, but whichever joint the clip's keys suggest.
+void ShowAutomaticRoot(const Bundle& bundle, Property& row) {
+  const bool automatic = bundle.clip->settings.root_joint().empty();
+  const QString choice = ((automatic ? Text(RootJoint(*bundle.clip, bundle.skeleton)) : "") + " (automatic)").trimmed();
+  row.set = [set = row.set, choice](const QString& text) { return set(text == choice ? QString() : text); };
+  row.choices.front() = choice;
+  if (automatic) row.value = choice;
+}
+
+Properties ClipSettings(Workspace& workspace, const LibraryContext& context) {
+  using Settings = v1::ClipSettings;
+  const Bundle& bundle = workspace.document.bundle();
+  const auto commit = As<Settings>([&workspace](const QString& label, const Settings& settings) {
+    return ChangeSettings(workspace, label, settings);
+  });
+  Properties rows = Reflect(bundle.clip->settings, commit, HintsFor(bundle));
+  const auto row = [&rows](int number) -> Property& { return *RowOf(rows, *Settings::descriptor(), number); };
+  ShowAutomaticRoot(bundle, row(Settings::kRootJointFieldNumber));
+  Properties fixed = Reflect(bundle.clip->settings, nullptr);
+  constexpr int kSavedPose = Settings::kRetargetSourceAssetReferencePoseFieldNumber;
+  row(kSavedPose) = *RowOf(fixed, *Settings::descriptor(), kSavedPose);
+  const v1::ProjectSettings project = WithBuiltIns(context.project());
+  for (const auto& [number, presets] :
+       {std::pair{Settings::kBoneCompressionSettingsFieldNumber, NamesOf(project.bone_presets())},
+        {Settings::kCurveCompressionSettingsFieldNumber, NamesOf(project.curve_presets())}}) {
+    row(number).kind = Property::Kind::kChoice;
+    row(number).choices = presets;
+  }
+  return InGroups(rows, *Settings::descriptor(),
+                  {{Settings::kLoopFieldNumber, "Playback"},
+                   {Settings::kAdditiveAnimTypeFieldNumber, "Additive Settings"},
+                   {Settings::kEnableRootMotionFieldNumber, "Root Motion"},
+                   {Settings::kRetargetSourceFieldNumber, "Retargeting"},
+                   {Settings::kPreviewPoseAssetFieldNumber, "Preview"},
+                   {Settings::kAssetUserDataFieldNumber, "User Data"},
+                   {Settings::kPlatformTargetFrameRateFieldNumber, "Compression"}});
+}
+
+absl::StatusOr<Bundle> WithRetargetPose(Session& session, Bundle bundle, const std::string& source) {
+  KEYREEL_ASSIGN_OR_RETURN(const LoadedBundle other, LoadBundle(session, source));
+  QString name = (other.info ? Text(other.info->name()) : Text(source)).section('/', -1);
+  // These would be taken for parts of the assignment.
+  name.replace('.', '_').replace('=', '_');
+  const std::string path = "retarget_poses." + FreeName(bundle.skeleton.settings.retarget_poses(),
+                                                        name.isEmpty() ? "pose" : name.toStdString());
+  Bundle bare{bundle.skeleton};
+  KEYREEL_RETURN_IF_ERROR(SetProperties(
+      {path + "=" + source}, [&](const std::string&) { return other.bundle.skeleton; }, bare));
+  bundle.skeleton = std::move(bare.skeleton);
+  return bundle;
+}
+
+Property SkeletonSettings(Workspace& workspace, bool folded) {
+  AssetDocument& document = workspace.document;
   const auto commit = As<v1::SkeletonSettings>([&document](const QString& label, const v1::SkeletonSettings& settings) {
     Bundle bundle = document.bundle();
     bundle.skeleton.settings = settings;
     return document.EditBundle(label, std::move(bundle));
   });
-  return Group("Skeleton Settings", Reflect(document.skeleton().settings, commit, HintsFor(document.bundle())), folded);
+  Properties rows = Reflect(document.skeleton().settings, commit, HintsFor(document.bundle()));
+  const auto row = [&rows](int number) { return RowOf(rows, *v1::SkeletonSettings::descriptor(), number); };
+  row(v1::SkeletonSettings::kMirrorTablesFieldNumber)->press = [&document, commit] {
+    v1::SkeletonSettings settings = document.skeleton().settings;
+    v1::MirrorTable table = GuessMirrorTable(document.skeleton(), document.clip());
+    table.set_name(FreeName(settings.mirror_tables(), table.name()));
+    *settings.add_mirror_tables() = std::move(table);
+    return commit("Add to Mirror Tables", settings);
+  };
+  const auto add_pose = [&workspace](const QString& source) {
+    workspace.EditLater("Add Retarget Pose", [id = source.toStdString()](Session& session, const Bundle& bundle) {
+      return WithRetargetPose(session, bundle, id);
+    });
+    return absl::OkStatus();
+  };
+  rows.insert(row(v1::SkeletonSettings::kRetargetPosesFieldNumber) + 1,
+              {"Add Retarget Pose", "Choose…", "The rest pose of another asset or a file, for Retarget Source to name.",
+               Property::Kind::kAsset, add_pose});
+  return Group("Skeleton Settings", std::move(rows), folded);
 }
 
 Property MeshData(AssetDocument& document, bool editable) {
@@ -166,11 +218,12 @@ Property MeshData(AssetDocument& document, bool editable) {
 }
 
 Property ImportSettings(AssetDocument& document) {
-  Properties rows = ImportSheet(document.state().import, [&document](const v1::ImportOptions& options) {
-    DocumentState next = document.state();
-    next.import = options;
-    document.Commit("Change Import Settings", std::move(next));
-  });
+  Properties rows =
+      ImportSheet(document.state().import, document.clip(), [&document](const v1::ImportOptions& options) {
+        DocumentState next = document.state();
+        next.import = options;
+        document.Commit("Change Import Settings", std::move(next));
+      });
   rows.insert(rows.begin(), {"Source File", Text(document.origin().provenance().source_path()),
                              "Reimport reads this file with the settings below."});
   return Group("Import Settings", std::move(rows), true);
@@ -194,39 +247,19 @@ std::shared_ptr<const ReflectionHints> HintsFor(const Bundle& bundle) {
                                                            bundle.dependencies});
 }
 
-Properties ImportSheet(const v1::ImportOptions& options, const std::function<void(const v1::ImportOptions&)>& set) {
-  const auto commit = As<v1::ImportOptions>([set](const QString& /*label*/, const v1::ImportOptions& changed) {
-    KEYREEL_RETURN_IF_ERROR(ValidateImportOptions(changed));
-    set(changed);
-    return absl::OkStatus();
-  });
-  Properties all = Reflect(options, commit);
-  for (Property& property : all) {
-    if (property.label == "Skeleton" || property.label == "Rig") property.kind = Property::Kind::kAsset;
-  }
-  return InGroups(all,
-                  {{"Unit", "Source"},
-                   {"Use Default Sample Rate", "Sampling"},
-                   {"Custom Attributes", "Curves"},
-                   {"Bone Tracks", "Joints"},
-                   {"Import Translation", "Transform"},
-                   {"Delete Existing Custom Attribute Curves", "Reimport"}},
-                  false);
-}
-
-Properties AssetSheet(Workspace& workspace) {
+Properties AssetSheet(Workspace& workspace, const LibraryContext& context) {
   AssetDocument& document = workspace.document;
   if (!document.is_open()) return {};
   const Bundle& bundle = document.bundle();
   const v1::AssetType type = document.origin().info ? document.origin().info->type() : TypeOf(bundle);
-  Properties sheet{Identity(document)};
+  Properties sheet{Identity(document, context)};
   if (bundle.clip) {
     sheet.push_back(ClipData(document));
-    Append(ClipSettings(workspace), sheet);
+    Append(ClipSettings(workspace, context), sheet);
   }
   if (bundle.composition) Append(CompositionSheet(workspace), sheet);
   if (bundle.mesh) sheet.push_back(MeshData(document, type == v1::ASSET_TYPE_MESH));
-  sheet.push_back(SkeletonSettings(document, type != v1::ASSET_TYPE_SKELETON));
+  sheet.push_back(SkeletonSettings(workspace, type != v1::ASSET_TYPE_SKELETON));
   if (!bundle.composition) sheet.push_back(ImportSettings(document));
   return sheet;
 }

@@ -1,4 +1,4 @@
-// Unpublished work on disk. docs/editor.md has the format.
+// Unpublished work on disk. docs/formats/autosave.md has the format.
 #pragma once
 
 #include <QDateTime>

@@ -1,6 +1,8 @@
 #include "client/editor/document/publishing.h"
 
+#include "client/editor/document/reflection.h"
 #include "client/editor/document/text.h"
+#include "client/workflow/import_plan.h"
 #include "client/workflow/storing.h"
 #include "core/edit/skeleton_edits.h"
 #include "core/model/id.h"
@@ -29,8 +31,21 @@ class Publisher {
     }
     KEYREEL_ASSIGN_OR_RETURN(const std::string name, NormalizeName(request_.name));
     KEYREEL_RETURN_IF_ERROR(FindHead(name));
-    if (head_ && head_->id() != request_.over) return PublishResult{PublishResult::Kind::kNameTaken, {*head_}};
-    const bool from_file = !origin_.first_upload.provenance().source_digest().empty();
+    if (head_ && head_->id() != request_.over) {
+      PublishResult taken;
+      taken.kind = PublishResult::Kind::kNameTaken;
+      taken.asset.info = *head_;
+      return taken;
+    }
+    const v1::Provenance& read = origin_.first_upload.provenance();
+    const bool from_file = !read.source_digest().empty();
+    if (from_file && !request_.as_read) {
+      LibraryImport library(read.import_options(), false, {});
+      KEYREEL_RETURN_IF_ERROR(library.Prepare(session_, name));
+      v1::ImportOptions wanted = library.OptionsFor(origin_.label, name);
+      if (!ChangedOptions(read.import_options(), wanted).isEmpty())
+        return PublishResult{.kind = PublishResult::Kind::kOtherOptions, .import = std::move(wanted)};
+    }
     KEYREEL_RETURN_IF_ERROR(from_file ? UploadImport() : UploadCopy());
     return Finish();
   }
@@ -92,11 +107,23 @@ class Publisher {
     return Upload(std::move(bundle), options, request_.message);
   }
 
+  absl::StatusOr<Sources> ReadSources() const {
+    const v1::Provenance& opened = origin_.first_upload.provenance();
+    KEYREEL_ASSIGN_OR_RETURN(const Source source, LoadWantedClips(session_, origin_.label, opened.import_options()));
+    UploadOptions now;
+    KEYREEL_RETURN_IF_ERROR(DescribeImport(source, opened.import_options(), true, now));
+    if (now.provenance.source_digest() == opened.source_digest()) return now.sources;
+    return Invalid(origin_.label, " has changed since it was opened. Reimport it, or do not keep the source.");
+  }
+
   absl::Status UploadImport() {
     const v1::Publish& first = origin_.first_upload;
     UploadOptions options{.removed_curves = {first.removed_curves().begin(), first.removed_curves().end()},
                           .skeleton = first.skeleton(),
                           .provenance = first.provenance()};
+    if (request_.keep_source) {
+      KEYREEL_ASSIGN_OR_RETURN(options.sources, ReadSources());
+    }
     Bundle imported = *origin_.base;
     if (origin_.mesh_is_borrowed) imported.mesh = nullptr;
     KEYREEL_RETURN_IF_ERROR(

@@ -15,6 +15,10 @@ struct PublishRequest {
   std::string message;
   // The version of another asset of that name that the user agreed to follow.
   std::string over;
+  // For a file: store its bytes too.
+  bool keep_source = false;
+  // For a file: publish it even if the folder remembers other import options.
+  bool as_read = false;
 };
 
 struct PublishResult {
@@ -25,11 +29,14 @@ struct PublishResult {
     kNameTaken,
     // Nothing was stored. `asset` is a version that is newer than the document's origin.
     kBehind,
+    // Nothing was stored. The folder remembers import options, and with them the file's would be `import`.
+    kOtherOptions,
   };
 
   Kind kind = Kind::kPublished;
   Asset asset;
   bool changed = false;
+  v1::ImportOptions import;
 };
 
 // An edited file becomes two versions, the import and then the edits, so that a reimport can tell them apart. Edits of

@@ -1,5 +1,6 @@
 #include "client/editor/document/reflection.h"
 
+#include <algorithm>
 #include <set>
 #include <type_traits>
 #include <utility>
@@ -254,6 +255,34 @@ Properties Reflect(const Message& message, const CommitMessage& commit, const Hi
     properties.push_back(Field(copy, field, commit, hints).Describe());
   }
   return properties;
+}
+
+Properties::iterator RowOf(Properties& properties, const google::protobuf::Descriptor& type, int number) {
+  return std::ranges::find(properties, Title(type.FindFieldByNumber(number)->name()), &Property::label);
+}
+
+Properties InGroups(const Properties& properties, const google::protobuf::Descriptor& type,
+                    const std::vector<Heading>& headings) {
+  std::vector<std::pair<QString, Properties>> groups;
+  for (const Property& property : properties) {
+    for (const Heading& heading : headings) {
+      if (property.label == Title(type.FindFieldByNumber(heading.first)->name())) groups.push_back({heading.title, {}});
+    }
+    groups.back().second.push_back(property);
+  }
+  Properties grouped;
+  for (auto& [title, members] : groups) grouped.push_back(Group(title, std::move(members)));
+  return grouped;
+}
+
+QStringList ChangedOptions(const v1::ImportOptions& before, const v1::ImportOptions& after) {
+  const Properties was = Reflect(before, nullptr);
+  const Properties now = Reflect(after, nullptr);
+  QStringList labels;
+  for (size_t index = 0; index < now.size(); ++index) {
+    if (was[index].value != now[index].value) labels << now[index].label;
+  }
+  return labels;
 }
 
 QString EnumChoice(const EnumDescriptor& type, int value) {

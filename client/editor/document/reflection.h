@@ -28,6 +28,21 @@ using CommitMessage = std::function<absl::Status(const QString& label, const goo
 Properties Reflect(const google::protobuf::Message& message, const CommitMessage& commit,
                    const std::shared_ptr<const ReflectionHints>& hints = std::make_shared<ReflectionHints>());
 
+// The one of `properties`, which Reflect gave for a message of that type, that is its field with that number.
+Properties::iterator RowOf(Properties& properties, const google::protobuf::Descriptor& type, int number);
+
+// A group starts at the field with this number, and runs up to the next group.
+struct Heading {
+  int first;
+  const char* title;
+};
+
+Properties InGroups(const Properties& properties, const google::protobuf::Descriptor& type,
+                    const std::vector<Heading>& headings);
+
+// The labels of the options that have another value in `after`.
+QStringList ChangedOptions(const v1::ImportOptions& before, const v1::ImportOptions& after);
+
 // An enum's values as a list of choices shows them. One for no value is left out unless it means something.
 QStringList EnumChoices(const google::protobuf::EnumDescriptor& type);
 QString EnumChoice(const google::protobuf::EnumDescriptor& type, int value);

@@ -1,6 +1,7 @@
 // What each details panel lists. Their properties edit the workspace, which must outlive them.
 #pragma once
 
+#include "client/editor/document/library_context.h"
 #include "client/editor/document/property.h"
 #include "client/editor/document/reflection.h"
 #include "client/editor/document/workspace.h"
@@ -8,7 +9,7 @@
 namespace keyreel::editor {
 
 // Every property of the open asset.
-Properties AssetSheet(Workspace& workspace);
+Properties AssetSheet(Workspace& workspace, const LibraryContext& context);
 
 // The selected keys, event, socket or joint.
 Properties SelectionSheet(Workspace& workspace);
@@ -23,8 +24,9 @@ absl::Status ChooseStandIn(Workspace& workspace, StandIn StandIns::*which, v1::A
 // The preview scene.
 Properties SceneSheet(Workspace& workspace);
 
-// The import options, in groups.
-Properties ImportSheet(const v1::ImportOptions& options, const std::function<void(const v1::ImportOptions&)>& set);
+// The import options, in groups. A range starts as the frames of `clip`, which may be null.
+Properties ImportSheet(const v1::ImportOptions& options, const Clip* clip,
+                       const std::function<void(const v1::ImportOptions&)>& set);
 
 // The joints, poses and references that the bundle's messages can name.
 std::shared_ptr<const ReflectionHints> HintsFor(const Bundle& bundle);

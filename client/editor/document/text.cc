@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 #include "core/model/id.h"
 #include "core/model/words.h"
+#include "keyreel/v1/settings.pb.h"
 
 namespace keyreel::editor {
 
@@ -18,6 +19,12 @@ QString WithoutFlags(QString message) {
     const std::string& name = v1::ImportOptions::descriptor()->field(index)->name();
     message.replace(QRegularExpression(" --" + Text(name).replace('_', '-') + "(?![-\\w])"),
                     " Import Settings > " + Title(name));
+  }
+  for (int index = 0; index < v1::ClipSettings::descriptor()->field_count(); ++index) {
+    const std::string& name = v1::ClipSettings::descriptor()->field(index)->name();
+    // A single word, such as loop, may be just that. In a path or between quotes, it is the user's text.
+    if (Text(name).contains('_'))
+      message.replace(QRegularExpression("(?<!\\S)" + Text(name) + "(?=[:,.]?(\\s|$))"), Title(name));
   }
   return message.replace(QRegularExpression("keyreel login[^.]*?--certificate( FILE)?"),
                          "File > Server and its certificate");

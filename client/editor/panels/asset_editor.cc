@@ -13,7 +13,7 @@
 namespace keyreel::editor {
 namespace {
 
-enum Page { kKeys, kTracks, kBlend, kPoses, kGraph };
+enum Tab { kKeys, kTracks, kBlend, kPoses, kGraph };
 constexpr char kFirstLayer[] = "Additive";
 
 }  // namespace
@@ -61,11 +61,11 @@ AssetEditor::AssetEditor(Workspace& workspace)
 
 void AssetEditor::FollowDocument() {
   const v1::Composition* asset = workspace_.document.composition();
-  const Page page = asset == nullptr                                      ? kKeys
-                    : asset->has_blueprint()                              ? kGraph
-                    : asset->has_pose_asset()                             ? kPoses
-                    : asset->has_blend_space() || asset->has_aim_offset() ? kBlend
-                                                                          : kTracks;
+  const Tab page = asset == nullptr                                      ? kKeys
+                   : asset->has_blueprint()                              ? kGraph
+                   : asset->has_pose_asset()                             ? kPoses
+                   : asset->has_blend_space() || asset->has_aim_offset() ? kBlend
+                                                                         : kTracks;
   pages_->setCurrentIndex(page);
   for (QAction* action : key_actions_) action->setVisible(page == kKeys);
   for (QAction* action : zoom_actions_) action->setVisible(page == kKeys || page == kTracks);

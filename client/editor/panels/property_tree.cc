@@ -17,17 +17,23 @@ using Kind = Property::Kind;
 enum Column { kLabel, kValue, kButton };
 constexpr int kButtonWidth = 24;
 
-Properties Matching(const Properties& properties, const QString& text) {
+Properties Matching(const Properties& properties, const QString& text, QString Property::*where) {
   Properties kept;
   for (const Property& property : properties) {
-    if (QString(property.label).remove(' ').contains(text, Qt::CaseInsensitive)) {
+    if (QString(property.*where).remove(' ').contains(text, Qt::CaseInsensitive)) {
       kept.push_back(property);
     } else if (property.kind == Kind::kGroup) {
-      Properties members = Matching(property.children(), text);
+      Properties members = Matching(property.children(), text, where);
       if (!members.empty()) kept.push_back(Group(property.label, std::move(members)));
     }
   }
   return kept;
+}
+
+// By their labels or, if none has the text, by their help.
+Properties Matching(const Properties& properties, const QString& text) {
+  const Properties by_label = Matching(properties, text, &Property::label);
+  return by_label.empty() ? Matching(properties, text, &Property::help) : by_label;
 }
 
 }  // namespace
@@ -114,7 +120,7 @@ class PropertyTree::Editors : public QStyledItemDelegate {
   // A label that is too long for its column takes a second line.
   QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     const QTreeWidget& tree = *owner_.tree_;
-    int room = tree.columnWidth(kLabel) - 8;
+    int room = tree.columnWidth(kLabel) - 6;
     for (QModelIndex level = index; level.isValid(); level = level.parent()) room -= tree.indentation();
     const Property& property = At(index);
     const bool wraps = property.kind != Kind::kGroup && option.fontMetrics.horizontalAdvance(property.label) > room;

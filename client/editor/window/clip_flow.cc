@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "client/editor/document/text.h"
 #include "client/editor/panels/form.h"
 #include "client/editor/panels/theme.h"
@@ -68,6 +70,55 @@ void AskResample(MainWindow& window) {
   form->open();
 }
 
+void AskCloseLoop(MainWindow& window) {
+  const double length = window.document().clip()->length * window.document().clip()->frame_rate.PerSecond();
+  auto* form = new Form(&window, "Close Loop", "Makes the clip end as it starts, and turns Loop on.");
+  QDoubleSpinBox* frames = form->AddNumber("Over the last frames", 0, 0, std::floor(length));
+  frames->setSpecialValueText("All");
+  // In the order of LoopOptions::Keep.
+  const QComboBox* keep =
+      form->AddChoice("The root keeps", {"Nothing", "Its travel", "Its travel and turning"}, "Its travel");
+  form->AddAnswer("Close Loop", [&window, frames, keep] {
+    Edit(window, "Close Loop",
+         [count = std::llround(frames->value()), kept = static_cast<LoopOptions::Keep>(keep->currentIndex())](
+             const Clip& clip, const Skeleton& skeleton, Lines*) {
+           return CloseLoop(clip, skeleton,
+                            {count == 0 ? std::nullopt : std::optional(clip.frame_rate.Seconds(count)), kept});
+         });
+  });
+  form->open();
+}
+
+void AskPlayInPlace(MainWindow& window) {
+  auto* form = new Form(&window, "Play in Place", "Takes out the travel along the ground.");
+  const QCheckBox* turning = form->Add("Turning", new QCheckBox("Take it out too"));
+  const QCheckBox* sway = form->Add("Sway", new QCheckBox("Keep it, as a cycle needs"));
+  form->AddAnswer("Play in Place", [&window, turning, sway] {
+    Edit(window, "Play in Place",
+         [options = InPlaceOptions{.turning = turning->isChecked(), .keep_sway = sway->isChecked()}](
+             const Clip& clip, const Skeleton& skeleton, Lines*) { return PlayInPlace(clip, skeleton, options); });
+  });
+  form->open();
+}
+
+void AskAddRoot(MainWindow& window) {
+  auto* form = new Form(&window, "Add Root",
+                        "Gives the hips' travel to a joint that stays level on the ground, for root motion. The "
+                        "character moves as before.");
+  const QLineEdit* name = form->AddText("Name", Text(AddRootOptions().name));
+  const QCheckBox* turning = form->Add("Turning", new QCheckBox("The root takes it too"));
+  form->AddAnswer("Add Root", [&window, name, turning] {
+    window.workspace().EditLater(
+        "Add Root",
+        [options = AddRootOptions{.name = name->text().trimmed().toStdString(), .turning = turning->isChecked()}](
+            Session& /*session*/, const Bundle& bundle) -> absl::StatusOr<Bundle> {
+          if (!bundle.clip) return Invalid("The clip is no longer open.");
+          return AddRoot(bundle, options);
+        });
+  });
+  form->open();
+}
+
 absl::StatusOr<Clip> MirrorAsUsual(const Clip& clip, const Skeleton& skeleton, Lines* warnings) {
   KEYREEL_ASSIGN_OR_RETURN(const v1::MirrorTable table, ChooseMirrorTable(skeleton, clip));
   return Mirror(clip, skeleton, table, warnings);
@@ -85,10 +136,12 @@ void AddClipActions(MainWindow& window, QMenu& menu) {
   menu.addSeparator();
   add("Reverse", "Play it from the end", Reverse);
   add("Mirror", "Swap left and right", MirrorAsUsual);
-  add("Close Loop", "Make it end as it starts",
-      [](const Clip& clip, const Skeleton& skeleton, Lines*) { return CloseLoop(clip, skeleton); });
-  add("Play in Place", "Take out its travel",
-      [](const Clip& clip, const Skeleton& skeleton, Lines*) { return PlayInPlace(clip, skeleton); });
+  const auto ask = [&](const QString& text, const QString& tip, void (*question)(MainWindow&)) {
+    menu.addAction(MakeAction(&window, {text, {}, {}, tip}, [&window, question] { question(window); }));
+  };
+  ask("Close Loop…", "Make it end as it starts", AskCloseLoop);
+  ask("Play in Place…", "Take out its travel", AskPlayInPlace);
+  ask("Add Root…", "Give it a level root, for root motion", AskAddRoot);
   add("Start at Origin", "Move and turn it to start at the origin, facing forward",
       [](const Clip& clip, const Skeleton& skeleton, Lines*) { return StartAtOrigin(clip, skeleton); });
   menu.addSeparator();

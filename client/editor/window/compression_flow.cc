@@ -1,6 +1,7 @@
 #include "client/editor/document/text.h"
 #include "client/editor/panels/form.h"
 #include "client/editor/window/flows.h"
+#include "client/editor/window/trial_form.h"
 #include "client/workflow/source.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
@@ -15,15 +16,11 @@ QString Describe(const WorstError& worst, double scale, const QString& unit) {
          QString::number(worst.seconds, 'f', 2) + " s";
 }
 
-// It leaves the window usable, so that the overlay can be played and looked at from all sides.
-class CompressionForm : public Form {
+class CompressionForm : public TrialForm {
  public:
   CompressionForm(MainWindow& window, const v1::ProjectSettings& project)
-      : Form(&window, "Apply Compression", "The result is overlaid in orange. Your source keys stay as they are."),
-        window_(window),
-        jobs_(window.workspace().connection),
-        project_(project),
-        source_(window.document().state().bundle) {
+      : TrialForm(window, "Apply Compression", "The result is overlaid in orange. Your source keys stay as they are."),
+        project_(project) {
     const v1::ProjectSettings all = WithBuiltIns(project);
     const v1::ClipSettings& settings = source_->clip->settings;
     bones_ = AddChoice("Bone preset", NamesOf(all.bone_presets()), Text(settings.bone_compression_settings()));
@@ -44,15 +41,6 @@ class CompressionForm : public Form {
     cancel_button()->setText("Close");
     for (QComboBox* choice : {bones_, curves_, platform_})
       connect(choice, &QComboBox::activated, this, &CompressionForm::Compress);
-    connect(&window.document(), &AssetDocument::Changed, this, [this] {
-      if (window_.document().state().bundle != source_) reject();
-    });
-    connect(this, &QDialog::finished, this, [this] {
-      jobs_.Cancel();
-      Stage& stage = window_.workspace().stage;
-      if (stage.comparison() && stage.comparison()->second == result_)
-        window_.workspace().Report(stage.Compare(std::nullopt));
-    });
     Compress();
   }
 
@@ -103,11 +91,7 @@ class CompressionForm : public Form {
         Comparison{"Source", "Compressed: " + texts.front(), source_, result_, {}, true});
   }
 
-  MainWindow& window_;
-  Jobs jobs_;
   v1::ProjectSettings project_;
-  BundlePtr source_;
-  BundlePtr result_;
   QComboBox* bones_;
   QComboBox* curves_;
   QComboBox* platform_;

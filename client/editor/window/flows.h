@@ -11,16 +11,19 @@ namespace keyreel::editor {
 // open_flow.cc. They ask before they replace unpublished edits.
 void Replace(MainWindow& window, const DocumentState& state);
 void Open(MainWindow& window, const QString& source, const v1::ImportOptions& options = {});
-void AskImportOptions(MainWindow& window, const QStringList& files);
 void AskNewClip(MainWindow& window);
 void Reimport(MainWindow& window);
 void LoadNewest(MainWindow& window);
+
+// import_flow.cc
+void AskImportOptions(MainWindow& window, const QStringList& files);
 
 // recovery_flow.cc. Gives false, and shows nothing, if no work was left.
 bool OfferLeftWork(MainWindow& window);
 
 // publish_flow.cc
 void AskPublish(MainWindow& window);
+void AskPublishFiles(MainWindow& window, const QStringList& files, const v1::ImportOptions& options);
 // Opens something that was just made in a new window, and offers to publish it if there is a server.
 void ShowToPublish(MainWindow& window, const DocumentState& state);
 void SetLocked(MainWindow& window, bool locked);

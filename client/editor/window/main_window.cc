@@ -71,8 +71,11 @@ MainWindow::~MainWindow() {
 
 void MainWindow::MakePanels() {
   Workspace& shared = workspace_;
+  auto* context = new LibraryContext(shared.connection, shared.document);
   auto* asset = new PropertyTree(
-      shared, [&shared] { return AssetSheet(shared); }, "Nothing is open.");
+      shared, [&shared, context] { return AssetSheet(shared, *context); }, "Nothing is open.");
+  context->setParent(asset);
+  context->on_ready = [asset] { asset->Refresh(); };
   auto* details = new PropertyTree(
       shared, [&shared] { return SelectionSheet(shared); },
       "Select something in the viewport, the skeleton tree or the asset editor.");

@@ -127,11 +127,13 @@ class Menus : public QObject {
                        [&window] { window.document().Redo(); });
     redo_->setShortcuts({redo_->shortcut(), QKeySequence("Ctrl+Y")});
     bar_.addActions({undo_, redo_});
-    for (QAction* action : bar_.actions()) action->setIconText(action->objectName());
+    for (QAction* action : bar_.actions())
+      action->setIconText(action->objectName() + (action->menu() != nullptr ? " ▾" : ""));
   }
 
   void AddSequencer(QMenu& menu) {
     MainWindow& window = window_;
+    needs_[menu.menuAction()] = Need::kOpen;
     menu.addActions({Make({"New Shot with This Clip"}, Need::kPlainClip, [&window] { EditInSequencer(window); }),
                      Make({"Bake to New Clip", {}, {}, "This asset as it is shown, or a shot's selected character"},
                           Need::kComposed, [&window] { BakeToClip(window, false); }),

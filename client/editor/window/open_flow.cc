@@ -1,12 +1,11 @@
 #include <QFileInfo>
 #include <QListWidget>
+#include <QRegularExpression>
 
 #include "client/editor/document/opening.h"
-#include "client/editor/document/sheets.h"
 #include "client/editor/document/text.h"
 #include "client/editor/panels/form.h"
 #include "client/editor/panels/library/asset_picker.h"
-#include "client/editor/panels/property_tree.h"
 #include "client/editor/panels/theme.h"
 #include "client/editor/window/flows.h"
 #include "core/formats/frame_rate.h"
@@ -15,14 +14,14 @@
 namespace keyreel::editor {
 namespace {
 
-constexpr int kMostWindows = 8;
-
 void ChooseClip(MainWindow& window, const QString& source, const std::vector<DocumentState>& states) {
   auto* form = new Form(&window, "Choose a Clip",
                         QString("%1 has %2 clips.").arg(QFileInfo(source).fileName(), QString::number(states.size())));
   auto* list = form->Add({}, new QListWidget);
   for (const DocumentState& state : states) {
-    list->addItem(Text(state.bundle->clip->name) + "   " + QString::number(state.bundle->clip->length, 'f', 2) + " s");
+    const std::optional<Clip>& clip = state.bundle->clip;
+    const QString motion = clip ? Text(clip->name) + "   " + QString::number(clip->length, 'f', 2) + " s" : "No motion";
+    list->addItem((state.import.root().empty() ? "" : Text(state.import.root()) + ":   ") + motion);
   }
   list->setCurrentRow(0);
   QPushButton* open = form->AddAnswer("Open", [&window, list, states] { Replace(window, states[list->currentRow()]); });
@@ -36,7 +35,22 @@ void GoTo(MainWindow& window, const QString& label, Asset asset) {
   window.document().Commit(label, StateOf(OriginOf(std::move(asset))), Selection());
 }
 
-void ReimportFrom(MainWindow& window, const QString& file) {
+void ReimportFrom(MainWindow& window, const QString& file, const MergeChoices& choices = {});
+
+void AskWhichWins(MainWindow& window, const QString& file, const Reimported& result) {
+  // Its last sentence is about flags.
+  const QString conflict = Text(result.conflict).remove(QRegularExpression(" Give --ours.*"));
+  const char* advice = result.can_merge ? "Choose which wins there. The rest is merged."
+                                        : "The file can replace it, which drops every edit since the last import.";
+  auto* form = new Form(&window, "Reimport Conflicts", conflict + "\n\n" + advice);
+  if (result.can_merge)
+    form->AddAnswer("Keep the Edits", [&window, file] { ReimportFrom(window, file, {.theirs = {"all"}}); });
+  form->AddAnswer(result.can_merge ? "Take the File's" : "Drop the Edits",
+                  [&window, file] { ReimportFrom(window, file, {.ours = {"all"}}); });
+  form->open();
+}
+
+void ReimportFrom(MainWindow& window, const QString& file, const MergeChoices& choices) {
   Workspace& workspace = window.workspace();
   const DocumentState state = workspace.Snapshot();
   if (!state.origin->stored()) {
@@ -51,10 +65,15 @@ void ReimportFrom(MainWindow& window, const QString& file) {
   }
   workspace.Run(
       "Reimporting",
-      [state, path = file.toStdString()](Session& session) {
-        return ReimportAsset(session, *state.origin->info, path, state.import);
+      [state, path = file.toStdString(), choices](Session& session) {
+        return ReimportAsset(session, *state.origin->info, path, state.import, choices);
       },
-      [&window, origin = window.document().state().origin](Asset asset) {
+      [&window, file, origin = window.document().state().origin](Reimported result) {
+        Asset& asset = result.asset;
+        if (!result.conflict.empty()) {
+          if (window.document().state().origin == origin) return AskWhichWins(window, file, result);
+          return void(window.workspace().Report(Invalid(asset.info.name(), " was not reimported: ", result.conflict)));
+        }
         if (window.document().state().origin != origin)
           return window.Say("Reimported as " + VersionName(asset.info) + ".");
         if (asset.info.id() == origin->info->id()) return window.Say("The file has not changed.");
@@ -83,29 +102,6 @@ void Open(MainWindow& window, const QString& source, const v1::ImportOptions& op
         if (window.property("opening").toInt() != turn) return;
         states.size() == 1 ? Replace(window, states.front()) : ChooseClip(window, source, states);
       });
-}
-
-void AskImportOptions(MainWindow& window, const QStringList& files) {
-  if (files.size() > kMostWindows) {
-    window.workspace().Report(Invalid("Each file gets a window, so import at most ", kMostWindows,
-                                      " at once. keyreel upload takes a whole folder."));
-    return;
-  }
-  auto* form = new Form(&window, "Import", files.join('\n'));
-  const auto options = std::make_shared<v1::ImportOptions>();
-  const auto tree = std::make_shared<PropertyTree*>();
-  const auto set = [options, tree](const v1::ImportOptions& changed) {
-    *options = changed;
-    (*tree)->Refresh();
-  };
-  *tree = form->Add({}, new PropertyTree(window.workspace(), [options, set] { return ImportSheet(*options, set); }));
-  (*tree)->report = [form](const absl::Status& status) { form->Complain(Text(status.message())); };
-  form->AddAnswer("Import", [&window, files, options] {
-    for (qsizetype index = 0; index < files.size(); ++index)
-      Open(index == 0 ? window : window.NewWindow(), files[index], *options);
-  });
-  form->resize(560, std::min(680, window.height() - 60));
-  form->open();
 }
 
 void AskNewClip(MainWindow& window) {
@@ -144,8 +140,7 @@ void AskNewClip(MainWindow& window) {
 }
 
 void Reimport(MainWindow& window) {
-  const v1::Provenance& provenance = window.document().origin().provenance();
-  const QString file = provenance.source_digest().empty() ? "" : Text(provenance.source_path());
+  const QString file = Text(SourceFileOf(window.workspace().connection, window.document().origin().provenance()));
   if (QFileInfo(file).isFile()) return ReimportFrom(window, file);
   AskFileToRead(&window,
                 file.isEmpty() ? "It came from no file. Reimport from which?" : file + " is missing. Where is it now?",

@@ -1,7 +1,10 @@
+#include <QFileInfo>
 #include <QSettings>
 
+#include "client/editor/document/file_publishing.h"
 #include "client/editor/document/opening.h"
 #include "client/editor/document/publishing.h"
+#include "client/editor/document/reflection.h"
 #include "client/editor/document/text.h"
 #include "client/editor/panels/form.h"
 #include "client/editor/window/flows.h"
@@ -18,9 +21,11 @@ QString Whose(const v1::VersionInfo& info) {
       .arg(QString::number(info.version()), Text(info.provenance().author()), Ago(info.create_time()));
 }
 
+QString LastFolder() { return QSettings().value(kLastFolder, "demo").toString(); }
+
 QString SuggestedName(const AssetDocument& document) {
   if (document.origin().stored()) return document.name();
-  return QSettings().value(kLastFolder, "demo").toString() + "/" + document.stem();
+  return LastFolder() + "/" + document.stem();
 }
 
 QString Caveats(const AssetDocument& document) {
@@ -42,8 +47,31 @@ void OfferToFollow(MainWindow& window, const PublishRequest& request, const v1::
   auto* form = new Form(&window, "Name in Use", Text(other.name()) + " exists, at " + Whose(other) + ".");
   form->AddAnswer("Choose Another Name", [&window, request] { ShowForm(window, request); });
   form->AddAnswer("Publish as Its Next Version", [&window, request, other] {
-    Send(window, {request.name, request.message, other.id()});
+    PublishRequest following = request;
+    following.over = other.id();
+    Send(window, following);
   });
+  form->open();
+}
+
+void OfferFolderOptions(MainWindow& window, PublishRequest request, const v1::ImportOptions& wanted) {
+  const QStringList labels = ChangedOptions(window.document().origin().provenance().import_options(), wanted);
+  auto* form = new Form(&window, "Folder's Import Settings",
+                        Text(request.name).section('/', 0, -2) +
+                            " remembers import settings that this file was not read with: " + labels.join(", ") + ".");
+  request.as_read = true;
+  form->AddAnswer("Reimport with Them and Publish", [&window, request, wanted] {
+    DocumentState state = window.workspace().Snapshot();
+    state.import = wanted;
+    window.workspace().Run(
+        "Reimporting", [state](Session& session) { return ReimportFile(session, state, state.origin->label); },
+        [&window, state, request](DocumentState fresh) {
+          if (!window.workspace().StillAt(state, "Reimport")) return;
+          window.document().Commit("Reimport", std::move(fresh));
+          Send(window, request);
+        });
+  });
+  form->AddAnswer("Publish as It Is", [&window, request] { Send(window, request); });
   form->open();
 }
 
@@ -83,23 +111,38 @@ void Send(MainWindow& window, const PublishRequest& request) {
           ShowForm(window, request, Text(result.status().message()) + "\nYour edits are kept. Try again now or later.");
         } else if (result->kind == PublishResult::Kind::kNameTaken) {
           OfferToFollow(window, request, result->asset.info);
+        } else if (result->kind == PublishResult::Kind::kOtherOptions) {
+          OfferFolderOptions(window, request, result->import);
         } else {
           OfferToMerge(window, request, result->asset);
         }
       });
 }
 
-void ShowForm(MainWindow& window, const PublishRequest& request, const QString& complaint) {
-  const AssetDocument& document = window.document();
-  auto* form = new Form(&window, "Publish", Caveats(document));
+// Asks for a request, starting from `request`. Only a file has a source to keep.
+Form* RequestForm(MainWindow& window, const QString& title, const QString& introduction, const PublishRequest& request,
+                  bool is_file, const std::function<void(const PublishRequest&)>& send) {
+  auto* form = new Form(&window, title, introduction);
   const QLineEdit* name = form->AddText("Name", Text(request.name), "Such as hero/walk");
-  QLineEdit* message = form->AddText("Message", Text(request.message), "What changed");
-  if (document.origin().stored()) message->setFocus();
-  form->AddButton("Publish", [&window, name, message] {
+  const QLineEdit* message = form->AddText("Message", Text(request.message), "What changed");
+  QCheckBox* keep = is_file ? form->Add("Keep source", new QCheckBox("Store the original file too")) : nullptr;
+  if (is_file) keep->setChecked(request.keep_source);
+  form->AddButton("Publish", [name, message, keep, send] {
     KEYREEL_ASSIGN_OR_RETURN(const std::string valid, NormalizeName(name->text().trimmed().toStdString()));
-    Send(window, {valid, message->text().trimmed().toStdString()});
+    send({.name = valid,
+          .message = message->text().trimmed().toStdString(),
+          .keep_source = keep != nullptr && keep->isChecked()});
     return absl::OkStatus();
   });
+  return form;
+}
+
+void ShowForm(MainWindow& window, const PublishRequest& request, const QString& complaint) {
+  const Origin& origin = window.document().origin();
+  Form* form = RequestForm(window, "Publish", Caveats(window.document()), request,
+                           !origin.first_upload.provenance().source_digest().empty(),
+                           [&window](const PublishRequest& given) { Send(window, given); });
+  if (origin.stored()) form->findChild<QLineEdit*>("Message")->setFocus();
   form->open();
   form->Complain(complaint);
 }
@@ -107,6 +150,24 @@ void ShowForm(MainWindow& window, const PublishRequest& request, const QString& 
 }  // namespace
 
 void AskPublish(MainWindow& window) { ShowForm(window, {SuggestedName(window.document()).toStdString()}); }
+
+void AskPublishFiles(MainWindow& window, const QStringList& files, const v1::ImportOptions& options) {
+  const QFileInfo first(files.front());
+  const QString stem = files.size() > 1 ? "takes" : first.isDir() ? first.fileName() : first.completeBaseName();
+  std::vector<std::string> paths;
+  for (const QString& file : files) paths.push_back(file.toStdString());
+  const auto send = [&window, paths, options](const PublishRequest& request) {
+    QSettings().setValue(kLastFolder, Text(request.name).section('/', 0, -2));
+    window.workspace().Run(
+        "Publishing", [=](Session& session) { return PublishFiles(session, paths, options, request); },
+        [&window](const std::string& summary) { window.Say(Text(summary)); });
+  };
+  RequestForm(window, "Publish All",
+              "Several clips or files go under this name, as a folder. A name that is in use gets a new version. The "
+              "import settings that the folder remembers apply, unless you changed them.",
+              {LastFolder().toStdString() + "/" + ToNameSegment(stem.toStdString())}, true, send)
+      ->open();
+}
 
 void ShowToPublish(MainWindow& window, const DocumentState& state) {
   MainWindow& other = window.NewWindow();
@@ -123,10 +184,10 @@ void SetLocked(MainWindow& window, bool locked) {
         const CallOptions call = session.WithProgress(info.id());
         KEYREEL_RETURN_IF_ERROR(DescribeNewest(session, info).status());
         if (locked) {
-          KEYREEL_RETURN_IF_ERROR(client.Lock(info.id(), {.call = call}).status());
+          KEYREEL_RETURN_IF_ERROR(client.AcquireLock(info.id(), {.call = call}).status());
           return "Locked " + info.name() + " for a day.";
         }
-        KEYREEL_ASSIGN_OR_RETURN(const std::optional<v1::Lock> ended, client.Unlock(Unpinned(info.id()), call));
+        KEYREEL_ASSIGN_OR_RETURN(const std::optional<v1::Lock> ended, client.ReleaseLock(Unpinned(info.id()), call));
         return ended ? "Unlocked " + info.name() + "." : info.name() + " was not locked.";
       },
       [&window](const std::string& note) { window.Say(Text(note)); });

@@ -8,6 +8,7 @@
 #include "client/editor/panels/library/asset_picker.h"
 #include "client/editor/panels/theme.h"
 #include "client/editor/window/flows.h"
+#include "client/editor/window/trial_form.h"
 #include "core/platform/file.h"
 #include "core/platform/status.h"
 #include "keyreel/edit/retarget.h"
@@ -29,14 +30,10 @@ absl::Status SaveMap(const JointMap& map, const std::string& path) {
   return file->Commit();
 }
 
-// It leaves the window usable, so that both characters can be played and looked at from all sides.
-class JointMapForm : public Form {
+class JointMapForm : public TrialForm {
  public:
   JointMapForm(MainWindow& window, BundlePtr character, std::string skeleton_id)
-      : Form(&window, "Retarget", "Click a joint to change it. The result plays on the right."),
-        window_(window),
-        jobs_(window.workspace().connection),
-        source_(window.document().state().bundle),
+      : TrialForm(window, "Retarget", "Click a joint to change it. The result plays on the right."),
         character_(std::move(character)),
         skeleton_id_(std::move(skeleton_id)),
         map_(GuessJointMap(source_->skeleton, character_->skeleton)) {
@@ -64,15 +61,6 @@ class JointMapForm : public Form {
       ShowToPublish(window_, StateOf(origin));
     });
     cancel_button()->setText("Close");
-    connect(&window.document(), &AssetDocument::Changed, this, [this] {
-      if (window_.document().state().bundle != source_) reject();
-    });
-    connect(this, &QDialog::finished, this, [this] {
-      jobs_.Cancel();
-      Stage& stage = window_.workspace().stage;
-      if (stage.comparison() && stage.comparison()->second == result_)
-        window_.workspace().Report(stage.Compare(std::nullopt));
-    });
     List();
     Try();
     setMinimumWidth(340);
@@ -161,13 +149,9 @@ class JointMapForm : public Form {
         });
   }
 
-  MainWindow& window_;
-  Jobs jobs_;
-  BundlePtr source_;
   BundlePtr character_;
   std::string skeleton_id_;
   JointMap map_;
-  BundlePtr result_;
   QTreeWidget* table_ = new QTreeWidget;
   QPushButton* make_;
 };

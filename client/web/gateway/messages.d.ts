@@ -29,7 +29,7 @@ export interface Label {
   id: string;
   version: number;
   user: string;
-  time: string;
+  createTime: string;
 }
 
 export interface Lock {
@@ -45,7 +45,7 @@ export interface Comment {
   author: string;
   createTime: string;
   text: string;
-  seconds?: number;
+  time?: number;
   joint: string;
 }
 

@@ -17,10 +17,10 @@ import {moment, rounded} from '../words.js';
  * @param {Review} review
  * @param {Player} player
  */
-export function visit({id, seconds, joint}, review, player) {
+export function visit({id, time, joint}, review, player) {
   function point() {
     if (review.shown?.info.id !== id) return;
-    if (seconds !== undefined) player.goTo(seconds);
+    if (time !== undefined) player.goTo(time);
     review.select(joint);
   }
   if (review.shown?.info.id === id) {
@@ -33,12 +33,12 @@ export function visit({id, seconds, joint}, review, player) {
 
 /** @param {Comment} comment @param {Review} review @param {Player} player */
 function row(comment, review, player) {
-  const {id, author, createTime, text, seconds, joint} = comment;
+  const {id, author, createTime, text, time, joint} = comment;
   const current = id === review.shown?.info.id;
   // Another version may number its frames otherwise.
-  const time =
-    seconds !== undefined && (current && player.length ? `Frame ${player.frameAt(seconds)}` : `${rounded(seconds)} s`);
-  const place = [!current && `v${versionOf(id)}`, time, joint].filter(Boolean).join(' · ');
+  const frame =
+    time !== undefined && (current && player.length ? `Frame ${player.frameAt(time)}` : `${rounded(time)} s`);
+  const place = [!current && `v${versionOf(id)}`, frame, joint].filter(Boolean).join(' · ');
   const onclick = () => place && getSelection()?.isCollapsed !== false && visit(comment, review, player);
   return make(
     'li',
@@ -108,8 +108,8 @@ export function setUpComments(review, player, account) {
     event.preventDefault();
     const info = review.shown?.info;
     if (!info || !text.value.trim() || submit.disabled) return;
-    const seconds = timed.checked && hasTimes() ? Math.min(player.seconds, info.duration) : undefined;
-    const comment = {text: text.value.trim(), seconds, joint: review.joint};
+    const time = timed.checked && hasTimes() ? Math.min(player.seconds, info.duration) : undefined;
+    const comment = {text: text.value.trim(), time, joint: review.joint};
     if (!(await account.introduce())) return;
     submit.disabled = text.readOnly = true;
     try {

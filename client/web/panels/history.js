@@ -29,7 +29,7 @@ function row(info, {shown, before, records}) {
   const labels = records.labels
     .filter((label) => label.version === info.version)
     .map((label) =>
-      Object.assign(labelChip(label.name), {title: `By ${label.user}, ${new Date(label.time).toLocaleString()}`}),
+      Object.assign(labelChip(label.name), {title: `By ${label.user}, ${new Date(label.createTime).toLocaleString()}`}),
     );
   const link = make(
     'a',

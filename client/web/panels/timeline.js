@@ -85,11 +85,11 @@ export function setUpTimeline(review, player) {
     fill(
       byId('comment-lane', HTMLElement),
       ...records.comments.map((comment) => {
-        if (comment.seconds === undefined || comment.id !== shown?.info.id) return null;
+        if (comment.time === undefined || comment.id !== shown?.info.id) return null;
         const title = `${comment.author}: ${comment.text}`;
         return placed(
           button(icon('comment'), () => visit(comment, review, player), {title, ariaLabel: title}),
-          comment.seconds,
+          comment.time,
         );
       }),
     );

@@ -1,4 +1,5 @@
-// Settings and compositions as JSON that people read and write, by reflection. docs/composed-assets.md has the form.
+// Settings and compositions as JSON that people read and write, by reflection. docs/reference/composed-assets.md has
+// the form.
 #pragma once
 
 #include <google/protobuf/message.h>

@@ -27,12 +27,13 @@ using Notes = std::vector<std::string>*;
 constexpr absl::string_view kEdit = "keyreel edit changes it";
 
 // Each with what does change it.
-constexpr std::array<std::pair<absl::string_view, absl::string_view>, 13> kReadOnly = {{
+constexpr std::array<std::pair<absl::string_view, absl::string_view>, 14> kReadOnly = {{
     {"animation_track_names", kEdit},
     {"asset_import_data", "keyreel reimport takes another file or options"},
     {"controller", "keyreel edit stands for it"},
     {"data_model", kEdit},
     {"data_model_interface", kEdit},
+    {"frame_rate", "keyreel edit resample changes it"},
     {"number_of_sampled_frames", kEdit},
     {"number_of_sampled_keys", kEdit},
     {"parent_asset", "keyreel create child-montage sets it"},

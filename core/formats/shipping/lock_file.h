@@ -1,4 +1,4 @@
-// keyreel.lock: all that the files of a synced folder were made from. docs/shipping.md has its form.
+// keyreel.lock: all that the files of a synced folder were made from. docs/reference/shipping.md has its form.
 #pragma once
 
 #include <cstdint>

@@ -36,8 +36,17 @@ bool CanTake(const JointIndex& joints, const Skeleton& other) {
   return 2 * lacking <= other.joints.size();
 }
 
-// For each clip, how many of the clips its skeleton can take.
-std::vector<size_t> CountCovered(const std::vector<NamedBundle>& clips) {
+// Whether it also has the parent of each joint that they share, so that a root under the top still carries the hips.
+bool CanTakeAsItHangs(const JointIndex& joints, const Skeleton& other) {
+  return CanTake(joints, other) && absl::c_none_of(other.joints, [&](const Joint& it) {
+           return it.parent != Joint::kNoParent && joints.contains(it.name) &&
+                  !joints.contains(other.joints[it.parent].name);
+         });
+}
+
+// For each clip, how many of the clips its skeleton `takes`.
+std::vector<size_t> CountCovered(const std::vector<NamedBundle>& clips,
+                                 bool (*takes)(const JointIndex&, const Skeleton&)) {
   struct Hierarchy {
     const Skeleton* skeleton = nullptr;
     size_t users = 0;
@@ -54,7 +63,7 @@ std::vector<size_t> CountCovered(const std::vector<NamedBundle>& clips) {
   for (auto& [digest, hierarchy] : hierarchies) {
     const JointIndex joints = IndexJoints(*hierarchy.skeleton);
     for (const auto& [other_digest, other] : hierarchies) {
-      if (CanTake(joints, *other.skeleton)) hierarchy.covered += other.users;
+      if (takes(joints, *other.skeleton)) hierarchy.covered += other.users;
     }
   }
   std::vector<size_t> counts;
@@ -74,10 +83,11 @@ std::vector<const NamedBundle*> Ranked(const std::vector<NamedBundle>& clips) {
     users[mesh] += mesh.empty() ? 0 : 1;
     ++users[joints];
   }
-  const std::vector<size_t> covered = CountCovered(clips);
+  const std::vector<size_t> covered = CountCovered(clips, CanTake);
+  const std::vector<size_t> hanging = CountCovered(clips, CanTakeAsItHangs);
   const auto claim = [&](const NamedBundle* clip) {
     const size_t index = clip - clips.data();
-    return std::tuple(!clip->bundle.skeleton.placeholder, covered[index], users.at(keys[index].first),
+    return std::tuple(!clip->bundle.skeleton.placeholder, covered[index], hanging[index], users.at(keys[index].first),
                       users.at(keys[index].second));
   };
   std::vector<const NamedBundle*> ranked;

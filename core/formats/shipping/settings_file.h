@@ -1,4 +1,4 @@
-// The JSON file that gives an engine what glTF and FBX do not. docs/shipping.md has its form.
+// The JSON file that gives an engine what glTF and FBX do not. docs/reference/shipping.md has its form.
 #pragma once
 
 #include <string>

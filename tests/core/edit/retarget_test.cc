@@ -348,7 +348,7 @@ TEST(Retarget, WarnsOfAFirstFrameThatIsOnlyATPose) {
   Guessed(source.Perform(Walk), source.skeleton, R15(), &warnings);
   EXPECT_THAT(warnings, IsEmpty());
   Guessed(source.Perform([](double t) { return t == 0 ? Posture() : Flail(t); }), source.skeleton, R15(), &warnings);
-  EXPECT_THAT(warnings, Contains(HasSubstr("--range 1:30")));
+  EXPECT_THAT(warnings, Contains(HasSubstr("--range 1:end")));
 }
 
 TEST(Retarget, FollowsAnEditedMapOnWhatIsNoHumanoid) {
@@ -361,6 +361,38 @@ TEST(Retarget, FollowsAnEditedMapOnWhatIsNoHumanoid) {
       Must(Retarget(*wave.clip, wave.skeleton, crane, {{"", "root", "BASE"}, {"", "Arm", "boom"}}, &warnings));
   EXPECT_LT(glm::distance(Play(crane, result, 0.5).at("hook").position, {1 - std::sqrt(2), 2 + std::sqrt(2), 0}), 1e-5);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("no hips")));
+}
+
+TEST(Retarget, FindsTheBodyOfJointsWhoseNamesTellNothingByItsShape) {
+  for (const Build& build : {Build{}, Build{.arms_down = 60, .facing = 180}, Build{.elbows = 30, .facing = 90}}) {
+    const Figure figure(build);
+    Skeleton nameless = figure.skeleton;
+    for (size_t joint = 0; joint < nameless.joints.size(); ++joint) nameless.joints[joint].name = absl::StrCat(joint);
+    size_t paired = 0;
+    for (const JointPair& pair : GuessJointMap(figure.skeleton, nameless)) {
+      if (pair.target.empty()) continue;
+      EXPECT_EQ(figure.skeleton.joints[std::stoi(pair.target)].name, pair.source) << pair.part;
+      ++paired;
+    }
+    // Six in the trunk, and four in each limb.
+    EXPECT_EQ(paired, 22);
+    nameless.joints[0].rest.rotation = glm::quat(By(90, kX)) * nameless.joints[0].rest.rotation;
+    for (const JointPair& pair : GuessJointMap(figure.skeleton, nameless)) EXPECT_EQ(pair.target, "") << "lying down";
+  }
+}
+
+TEST(Retarget, FindsABodyByItsShapeUnderARootThatIsBelowItsToes) {
+  const Figure figure;
+  Skeleton nameless = figure.skeleton;
+  for (size_t joint = 0; joint < nameless.joints.size(); ++joint) {
+    nameless.joints[joint].name = absl::StrCat(joint);
+    ++nameless.joints[joint].parent;
+  }
+  nameless.joints[0].rest.translation.y += 1;
+  nameless.joints.insert(nameless.joints.begin(), {.name = "ground", .parent = -1});
+  const JointMap map = GuessJointMap(figure.skeleton, nameless);
+  EXPECT_EQ(std::ranges::count_if(map, [](const JointPair& it) { return !it.source.empty() && !it.target.empty(); }),
+            22);
 }
 
 TEST(Retarget, GuessesThePartsOfAMapThatHasNone) {

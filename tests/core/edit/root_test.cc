@@ -109,6 +109,25 @@ TEST_F(RootEdit, ARootThatIsThereTakesTheTravelAndItsOtherChildrenStayPut) {
   EXPECT_THAT(PositionAt(again, "Nose", 1), IsAt(3, 1, 3));
 }
 
+TEST_F(RootEdit, ACharactersOwnRootIsUsedWhateverItsCaseAndHoweverFarAboveTheHips) {
+  skeleton() = {.joints = {{"rig:Root"},
+                           {"HipsCtrl", 0, {.translation = {0, 0.5F, 0}}},
+                           {"Hips", 1, {.translation = {0, 0.5F, 0}}},
+                           {"Nose", 2, {.translation = {0, 0, 1}}},
+                           {"Lamp", 1, {.translation = {5, 0, 0}}}}};
+  const Bundle before = bundle_;
+  for (const bool turning : {false, false, true}) {
+    bundle_ = Must(AddRoot(bundle_, {.turning = turning}));
+    EXPECT_EQ(skeleton(), before.skeleton);
+    EXPECT_EQ(clip().settings.root_joint(), "rig:Root");
+    EXPECT_THAT(At("rig:Root", 1), IsAt(3, 0, 4));
+    EXPECT_THAT(At("HipsCtrl", 1), IsAt(3, 0.5, 4));
+    EXPECT_THAT(At("Nose", 1), IsAt(3, 1.5, 3));
+    EXPECT_THAT(At("Lamp", 1), IsAt(5, 0.5, 0, 1e-4));
+  }
+  EXPECT_THAT(WorldAt(bundle_, "rig:Root", 1).basis[2], IsAt(0, 0, -1));
+}
+
 TEST_F(RootEdit, ARootDoesNotSpinWhileTheHipsAreUpsideDown) {
   std::vector<double> times;
   std::vector<glm::quat> flip;
@@ -229,7 +248,7 @@ TEST_F(RootEdit, EachCopesWithNoLengthOneKeyAndNoTracks) {
 }
 
 TEST_F(RootEdit, MistakesNameTheCause) {
-  EXPECT_ERROR(AddRoot(bundle_, {.name = "Nose"}), kInvalidArgument, "not the parent of \"Hips\"");
+  EXPECT_ERROR(AddRoot(bundle_, {.name = "Nose"}), kInvalidArgument, "not above \"Hips\"");
   EXPECT_ERROR(AddRoot(bundle_, {.name = ""}), kInvalidArgument, "name");
   EXPECT_ERROR(AddRoot({.skeleton = skeleton()}), kInvalidArgument, "not a clip");
   EXPECT_ERROR(PlayInPlace(clip(), skeleton(), {"hips"}), kInvalidArgument, "The nearest is \"Hips\"");

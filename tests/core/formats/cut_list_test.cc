@@ -52,6 +52,14 @@ TEST(CutList, NeverGuessesAtANumberThatCouldBeTwo) {
   EXPECT_ERROR(ParseCutList("PK\x03\x04"), kInvalidArgument, "it is a workbook");
 }
 
+TEST(CutList, ColumnsThatAreHeadedTimeTakeTimecodeAndGiveWayToFrames) {
+  const Clip take{.frame_rate = {24, 1}};
+  EXPECT_EQ(Read("Name,Start Time,End Time\nwalk,00:00:01:00,00:00:02:12", take), "walk 24-60");
+  EXPECT_EQ(Read("Clip,Time In,Time Out\nwalk,24f,60f", take), "walk 24-60");
+  EXPECT_EQ(Read("Name,Start Time,End Time,Start Frame,End Frame\nwalk,1,2.5,24,60", take), "walk 24-60");
+  EXPECT_THAT(Read("Name,Start Time,End Time\nwalk,1,3", take), testing::HasSubstr("could be seconds or a frame"));
+}
+
 TEST(CutList, CountsTimecodeFromTheTakesOwn) {
   const Clip take{.frame_rate = {24, 1}, .first_frame = 100, .timecode = "01:00:00:00"};
   EXPECT_EQ(Read("a,01:00:00:00,1:00:02:12", take), "a 100-160");

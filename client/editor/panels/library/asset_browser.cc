@@ -9,6 +9,7 @@
 #include <QUrl>
 
 #include "client/editor/document/composing.h"
+#include "client/editor/document/opening.h"
 #include "client/editor/document/text.h"
 #include "client/editor/panels/form.h"
 #include "client/editor/panels/theme.h"
@@ -189,7 +190,7 @@ void AssetBrowser::ShowMenu(QPoint at) {
 
 void AssetBrowser::BrowseToFile(const v1::VersionInfo& info) {
   const v1::Provenance& provenance = info.provenance();
-  const QFileInfo file(Text(provenance.source_path()));
+  const QFileInfo file(Text(SourceFileOf(workspace_.connection, provenance)));
   if (provenance.source_digest().empty()) {
     workspace_.Report(Invalid(info.name(), " was not imported from a file. Use Save to File to make one."));
   } else if (!file.isFile()) {

@@ -70,14 +70,14 @@ absl::StatusOr<AssetList::Found> AssetList::Find(Session& session, v1::SearchQue
   query.set_developers(true);
   Found found{.next_page = std::move(page)};
   do {
-    KEYREEL_ASSIGN_OR_RETURN(PageOf<v1::SearchHit> hits,
+    KEYREEL_ASSIGN_OR_RETURN(Page<v1::SearchHit> hits,
                              client.Search(query, {.limit = kPage, .page_token = found.next_page, .call = call}));
     for (v1::SearchHit& hit : hits.items) {
       if (others || !InAnothersFolder(hit.info().name(), me.user().name())) found.hits.push_back(std::move(hit));
     }
     found.next_page = hits.next_page_token;
   } while (found.hits.size() < std::max<size_t>(count, kPage / 2) && !found.next_page.empty());
-  KEYREEL_ASSIGN_OR_RETURN(const PageOf<v1::Lock> locks, client.Locks({}, {.limit = kMostLocks, .call = call}));
+  KEYREEL_ASSIGN_OR_RETURN(const Page<v1::Lock> locks, client.ListLocks({}, {.limit = kMostLocks, .call = call}));
   for (const v1::Lock& lock : locks.items) found.locks[lock.name()] = lock;
   return found;
 }

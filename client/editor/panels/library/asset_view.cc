@@ -3,6 +3,7 @@
 #include <QHeaderView>
 #include <QPainter>
 #include <QScrollBar>
+#include <QSet>
 #include <QStyledItemDelegate>
 
 #include "client/editor/panels/theme.h"
@@ -46,7 +47,7 @@ AssetView::AssetView(const Connection& connection) : list_(new AssetList(connect
   header()->setStretchLastSection(false);
   header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("10 minutes ago") + 10);
   setColumnWidth(AssetList::kStatus, fontMetrics().horizontalAdvance("approved") + 22);
-  for (const int column : {AssetList::kType, AssetList::kVersion, AssetList::kLength}) {
+  for (const int column : {AssetList::kVersion, AssetList::kLength}) {
     setColumnWidth(column, fontMetrics().horizontalAdvance("Skeleton") + 14);
   }
   ShowAdvancedColumns(false);
@@ -81,9 +82,14 @@ void AssetView::ShowAdvancedColumns(bool shown) {
 
 void AssetView::FitColumns() {
   bool any_status = false;
-  for (int row = 0; row < list_->rowCount() && !any_status; ++row) {
-    any_status = !list_->index(row, AssetList::kStatus).data().toString().isEmpty();
+  QSet<QString> types{"Skeleton"};
+  for (int row = 0; row < list_->rowCount(); ++row) {
+    any_status = any_status || !list_->index(row, AssetList::kStatus).data().toString().isEmpty();
+    types << list_->index(row, AssetList::kType).data().toString();
   }
+  int widest = 0;
+  for (const QString& type : types) widest = std::max(widest, fontMetrics().horizontalAdvance(type));
+  setColumnWidth(AssetList::kType, std::min(widest + 14, viewport()->width() * 2 / 5));
   setColumnHidden(AssetList::kStatus, !any_status);
   viewport()->update();
   const int others = header()->length() - columnWidth(AssetList::kName);

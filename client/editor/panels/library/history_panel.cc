@@ -136,10 +136,10 @@ void HistoryPanel::Load() {
         const CallOptions call = session.WithProgress(id);
         KEYREEL_RETURN_IF_ERROR(DescribeNewest(session, opened).status());
         History history;
-        KEYREEL_ASSIGN_OR_RETURN(history.versions, client.History(id, {.limit = limit, .call = call}));
-        KEYREEL_ASSIGN_OR_RETURN(history.labels, client.Labels(id, call));
-        KEYREEL_ASSIGN_OR_RETURN(PageOf<v1::Comment> comments,
-                                 client.Comments(id, {.limit = kMostComments, .call = call}));
+        KEYREEL_ASSIGN_OR_RETURN(history.versions, client.ListVersions(id, {.limit = limit, .call = call}));
+        KEYREEL_ASSIGN_OR_RETURN(history.labels, client.ListLabels(id, call));
+        KEYREEL_ASSIGN_OR_RETURN(Page<v1::Comment> comments,
+                                 client.ListComments(id, {.limit = kMostComments, .call = call}));
         history.comments = std::move(comments.items);
         return history;
       },
@@ -170,14 +170,14 @@ void HistoryPanel::Show(const History& history) {
   for (const v1::Comment& comment : history.comments) {
     if (!rows.contains(comment.id())) continue;
     const QString about =
-        (Text(comment.joint()) + (comment.has_seconds() ? " at " + Number(comment.seconds()) + " s" : "")).trimmed();
+        (Text(comment.joint()) + (comment.has_time() ? " at " + Number(comment.time()) + " s" : "")).trimmed();
     QTreeWidgetItem* row =
         AddRow(rows[comment.id()], {Text(comment.author()) + (about.isEmpty() ? "" : " (" + about + ")") + ": " +
                                     Text(comment.text()).simplified()});
     row->setIcon(0, Icon("chat-left-text", kDimColour));
     row->setFirstColumnSpanned(true);
     row->setFlags(Qt::ItemIsEnabled);
-    if (comment.has_seconds()) row->setData(0, kSeconds, comment.seconds());
+    if (comment.has_time()) row->setData(0, kSeconds, comment.time());
     row->setData(0, kJoint, Text(comment.joint()));
   }
   if (!history.versions.next_page_token.empty()) {
@@ -227,10 +227,10 @@ void HistoryPanel::AddLabel() {
 
 void HistoryPanel::AddComment() {
   CommentOptions about{.joint = workspace_.document.selection().joint};
-  if (workspace_.stage.length() > 0) about.seconds = workspace_.stage.time();
+  if (workspace_.stage.length() > 0) about.time = workspace_.stage.time();
   auto* form = new Form(this, "Add Comment");
   const QLineEdit* text = form->AddText("Comment");
-  const QString place = (Text(about.joint) + (about.seconds ? " at " + Number(*about.seconds) + " s" : "")).trimmed();
+  const QString place = (Text(about.joint) + (about.time ? " at " + Number(*about.time) + " s" : "")).trimmed();
   const QComboBox* pinned = form->AddChoice(
       "About", place.isEmpty() ? QStringList("The whole version") : QStringList{"The whole version", place});
   form->AddButton("Comment", [this, text, pinned, about, id = ChosenVersions().front()] {
@@ -240,7 +240,7 @@ void HistoryPanel::AddComment() {
         [id, said = text->text().toStdString(), options = pinned->currentIndex() > 0 ? about : CommentOptions()](
             Session& session) -> absl::StatusOr<v1::Comment> {
           KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
-          return client.AddComment(id, said, {options.seconds, options.joint, session.WithProgress(id)});
+          return client.AddComment(id, said, {options.time, options.joint, session.WithProgress(id)});
         },
         [this](const v1::Comment& /*comment*/) { Load(); });
     return absl::OkStatus();

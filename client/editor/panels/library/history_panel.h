@@ -19,7 +19,7 @@ class HistoryPanel : public QWidget {
 
  private:
   struct History {
-    Page versions;
+    Page<v1::VersionInfo> versions;
     std::vector<v1::Label> labels;
     std::vector<v1::Comment> comments;
   };

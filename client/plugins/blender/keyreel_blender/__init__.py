@@ -4,7 +4,7 @@ from . import connection, jobs, live, operators, panel, state
 bl_info = {
     "name": "Keyreel",
     "description": "Load, preview and publish animation in a Keyreel library",
-    "version": (0, 1, 0),
+    "version": (1, 0, 0),
     "blender": (3, 4, 0),
     "location": "3D Viewport > Sidebar > Keyreel",
     "category": "Animation",

@@ -1,4 +1,4 @@
--- The routes of docs/http.md that the plugin uses. Each yields, and raises a failure if it is refused.
+-- The routes of docs/reference/http.md that the plugin uses. Each yields, and raises a failure if it is refused.
 local Failure = require(script.Parent.failure)
 local Transport = require(script.Parent.transport)
 local Url = require(script.Parent.url)

@@ -176,11 +176,4 @@ void NameTakesAfterFile(const std::filesystem::path& path, Document& document) {
   }
 }
 
-absl::StatusOr<Document> ReadFbxWithoutMesh(const ByteSource& bytes, const std::filesystem::path& path,
-                                            const ReadOptions& options, Warnings& warnings) {
-  KEYREEL_ASSIGN_OR_RETURN(FbxAnimation animation, ReadFbxAnimation(bytes, options, warnings));
-  NameTakesAfterFile(path, animation.document);
-  return std::move(animation.document);
-}
-
 }  // namespace keyreel

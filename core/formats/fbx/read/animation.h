@@ -79,8 +79,4 @@ absl::StatusOr<FbxAnimation> ReadFbxAnimation(const ByteSource& bytes, const Rea
 // Names the clips that have no name.
 void NameTakesAfterFile(const std::filesystem::path& path, Document& document);
 
-// The two as a Reader.
-absl::StatusOr<Document> ReadFbxWithoutMesh(const ByteSource& bytes, const std::filesystem::path& path,
-                                            const ReadOptions& options, Warnings& warnings);
-
 }  // namespace keyreel

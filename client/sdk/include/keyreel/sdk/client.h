@@ -25,33 +25,25 @@
 namespace keyreel {
 
 template <typename Item>
-struct PageOf {
+struct Page {
   std::vector<Item> items;
   // Empty if there is no more.
   std::string next_page_token;
 };
 
-using Page = PageOf<v1::VersionInfo>;
-
 struct LockOptions {
   // How long it lasts from now. Without it, a day.
-  std::optional<absl::Duration> lease;
+  std::optional<absl::Duration> ttl;
   // Why, for whoever meets the lock.
   std::string message;
   CallOptions call;
 };
 
 struct CommentOptions {
-  // The moment and the joint that it is about, if any.
-  std::optional<double> seconds;
+  // The moment, in seconds, and the joint that it is about, if any.
+  std::optional<double> time;
   std::string joint;
   CallOptions call;
-};
-
-struct Renamed {
-  uint32_t count = 0;
-  // The newest version of the first 100.
-  std::vector<v1::VersionInfo> assets;
 };
 
 struct PurgeOptions {
@@ -60,8 +52,8 @@ struct PurgeOptions {
   CallOptions call;
 };
 
-struct ImportProjectOptions {
-  // The project to import into. A server admin may leave it empty, for the archive's own.
+struct UnarchiveProjectOptions {
+  // The project to put it in. A server admin may leave it empty, for the archive's own.
   std::string project;
   // Give each asset the ID that it had, which needs a server admin. One that was ever used gives ALREADY_EXISTS.
   bool keep_ids = false;
@@ -119,10 +111,10 @@ class Client {
   absl::Status UpdateRetargetSourceAssetData(v1::ClipSettings& settings, const CallOptions& options = {}) const;
 
   // The versions that a version pins: its skeleton, its mesh, and what it refers to.
-  absl::StatusOr<std::vector<v1::Link>> Uses(absl::string_view id, const CallOptions& options = {}) const;
+  absl::StatusOr<std::vector<v1::Pin>> ListUses(absl::string_view id, const CallOptions& options = {}) const;
 
   // The assets whose newest version pins this asset or, if `id` names a version, that version.
-  absl::StatusOr<std::vector<v1::Link>> Dependents(absl::string_view id, const CallOptions& options = {}) const;
+  absl::StatusOr<std::vector<v1::Pin>> ListDependents(absl::string_view id, const CallOptions& options = {}) const;
 
   // The files that were kept with a version, the main one first. Gives NOT_FOUND if none were.
   absl::StatusOr<std::vector<SourceFile>> GetSources(absl::string_view id, const CallOptions& options = {}) const;
@@ -143,7 +135,7 @@ class Client {
                          const CallOptions& options = {}) const;
 
   // One page of the change feed, oldest first. Its cursor gives the next.
-  absl::StatusOr<v1::ChangePage> Changes(const v1::ChangeFilter& filter, const CallOptions& options = {}) const;
+  absl::StatusOr<v1::ChangePage> ListChanges(const v1::ChangeFilter& filter, const CallOptions& options = {}) const;
 
   // Calls `changed` on this thread at once, and then with each page that has changes, until it returns false. After a
   // break in the connection it goes on with no gap and no repeat.
@@ -151,20 +143,20 @@ class Client {
                             const CallOptions& options = {}) const;
 
   // One page of the audit log, oldest first.
-  absl::StatusOr<v1::ChangePage> AuditLog(const v1::ChangeFilter& filter, const CallOptions& options = {}) const;
+  absl::StatusOr<v1::ChangePage> ListAuditLog(const v1::ChangeFilter& filter, const CallOptions& options = {}) const;
 
   // Users, roles and tokens. access_service.proto says who may do each, and describes the fields.
   absl::StatusOr<v1::WhoAmIResponse> WhoAmI(const CallOptions& options = {}) const;
   absl::StatusOr<v1::AddUserResponse> AddUser(const v1::AddUserRequest& request, const CallOptions& options = {}) const;
   absl::StatusOr<v1::User> UpdateUser(const v1::UpdateUserRequest& request, const CallOptions& options = {}) const;
-  absl::StatusOr<std::vector<v1::User>> Users(const CallOptions& options = {}) const;
+  absl::StatusOr<std::vector<v1::User>> ListUsers(const CallOptions& options = {}) const;
   absl::StatusOr<v1::User> SetRole(absl::string_view user, absl::string_view project, v1::Role role,
                                    const CallOptions& options = {}) const;
   // A secret is never kept, so after a lost answer the retry makes a second token.
   absl::StatusOr<v1::CreateTokenResponse> CreateToken(const v1::CreateTokenRequest& request,
                                                       const CallOptions& options = {}) const;
   // The caller's, if `user` is empty.
-  absl::StatusOr<std::vector<v1::Token>> Tokens(absl::string_view user = {}, const CallOptions& options = {}) const;
+  absl::StatusOr<std::vector<v1::Token>> ListTokens(absl::string_view user = {}, const CallOptions& options = {}) const;
   absl::StatusOr<v1::Token> RevokeToken(uint64_t id, const CallOptions& options = {}) const;
 
   // The link that plays an ID in a browser. Gives FAILED_PRECONDITION if the server has no HTTP gateway.
@@ -174,14 +166,14 @@ class Client {
   absl::StatusOr<v1::VersionInfo> Describe(absl::string_view id, const CallOptions& options = {}) const;
 
   // The newest version of each asset in `folder` (such as hero or hero/moves; empty for all), in name order.
-  absl::StatusOr<Page> List(absl::string_view folder, const ListOptions& options = {}) const;
+  absl::StatusOr<Page<v1::VersionInfo>> ListAssets(absl::string_view folder, const ListOptions& options = {}) const;
 
   // An asset's versions, newest first. `options.type` does not apply.
-  absl::StatusOr<Page> History(absl::string_view id, const ListOptions& options = {}) const;
+  absl::StatusOr<Page<v1::VersionInfo>> ListVersions(absl::string_view id, const ListOptions& options = {}) const;
 
   // Renames an asset; given a name, also everything under it. IDs and history stay.
-  absl::StatusOr<Renamed> Rename(absl::string_view id, absl::string_view new_name,
-                                 const CallOptions& options = {}) const;
+  absl::StatusOr<v1::AffectedAssets> Rename(absl::string_view id, absl::string_view new_name,
+                                            const CallOptions& options = {}) const;
 
   // Moves an asset to the trash; given a name, also everything under it. What pins them keeps playing.
   absl::StatusOr<v1::AffectedAssets> Delete(absl::string_view id, const CallOptions& options = {}) const;
@@ -201,12 +193,12 @@ class Client {
   absl::StatusOr<v1::CollectGarbageResponse> CollectGarbage(const CallOptions& options = {}) const;
 
   // Writes a project and its history to an archive, which appears whole or not at all. Gives its size in bytes.
-  absl::StatusOr<uint64_t> ExportProject(absl::string_view project, const std::filesystem::path& path,
-                                         const CallOptions& options = {}) const;
+  absl::StatusOr<uint64_t> ArchiveProject(absl::string_view project, const std::filesystem::path& path,
+                                          const CallOptions& options = {}) const;
 
   // Stores all of an archive or none, and says what became of each asset.
-  absl::StatusOr<v1::ImportProjectResponse> ImportProject(const std::filesystem::path& path,
-                                                          const ImportProjectOptions& options = {}) const;
+  absl::StatusOr<v1::UnarchiveProjectResponse> UnarchiveProject(const std::filesystem::path& path,
+                                                                const UnarchiveProjectOptions& options = {}) const;
 
   // Adds a version with the content of `id`, a pinned version such as hero/walk@3.
   absl::StatusOr<v1::Receipt> Revert(absl::string_view id, absl::string_view message = {},
@@ -214,12 +206,12 @@ class Client {
 
   // Locks an asset against other users' changes, or renews this user's lock. Name the version that the user has, as in
   // hero/walk@3. A newer one, or another user's lock, gives ABORTED.
-  absl::StatusOr<v1::Lock> Lock(absl::string_view id, const LockOptions& options = {}) const;
+  absl::StatusOr<v1::Lock> AcquireLock(absl::string_view id, const LockOptions& options = {}) const;
   // Each gives the lock that it ended, if there was one. Only an admin of the project may break another user's.
-  absl::StatusOr<std::optional<v1::Lock>> Unlock(absl::string_view id, const CallOptions& options = {}) const;
+  absl::StatusOr<std::optional<v1::Lock>> ReleaseLock(absl::string_view id, const CallOptions& options = {}) const;
   absl::StatusOr<std::optional<v1::Lock>> BreakLock(absl::string_view id, const CallOptions& options = {}) const;
   // In name order. For this and the other lists below, `options.type` and `options.developers` do not apply.
-  absl::StatusOr<PageOf<v1::Lock>> Locks(absl::string_view folder, const ListOptions& options = {}) const;
+  absl::StatusOr<Page<v1::Lock>> ListLocks(absl::string_view folder, const ListOptions& options = {}) const;
 
   // Puts a label on the version `id`. With `expected`, it must now be on that version or, for 0, on none, or the call
   // gives ABORTED.
@@ -229,30 +221,30 @@ class Client {
   absl::StatusOr<v1::Label> RemoveLabel(absl::string_view id, absl::string_view label,
                                         const CallOptions& options = {}) const;
   // An asset's labels, in name order.
-  absl::StatusOr<std::vector<v1::Label>> Labels(absl::string_view id, const CallOptions& options = {}) const;
+  absl::StatusOr<std::vector<v1::Label>> ListLabels(absl::string_view id, const CallOptions& options = {}) const;
   // The moves of one label or, if `label` is empty, of all of them, newest first.
-  absl::StatusOr<PageOf<v1::Label>> LabelHistory(absl::string_view id, absl::string_view label = {},
+  absl::StatusOr<Page<v1::Label>> ListLabelMoves(absl::string_view id, absl::string_view label = {},
                                                  const ListOptions& options = {}) const;
 
   // Comments on the version `id`.
   absl::StatusOr<v1::Comment> AddComment(absl::string_view id, absl::string_view text,
                                          const CommentOptions& options = {}) const;
   // Those on an asset or, if `id` names a version, on that version, oldest first.
-  absl::StatusOr<PageOf<v1::Comment>> Comments(absl::string_view id, const ListOptions& options = {}) const;
+  absl::StatusOr<Page<v1::Comment>> ListComments(absl::string_view id, const ListOptions& options = {}) const;
 
   // Records what another system, such as roblox/group/123, calls the version `id`. An empty `value` forgets that.
   absl::StatusOr<v1::ExternalId> SetExternalId(absl::string_view id, absl::string_view system, absl::string_view value,
                                                const CallOptions& options = {}) const;
   // Those of the assets in `folder`, in one system or, if `system` is empty, in all.
-  absl::StatusOr<std::vector<v1::ExternalId>> ExternalIds(absl::string_view folder, absl::string_view system = {},
-                                                          const CallOptions& options = {}) const;
+  absl::StatusOr<std::vector<v1::ExternalId>> ListExternalIds(absl::string_view folder, absl::string_view system = {},
+                                                              const CallOptions& options = {}) const;
 
   // An asset's tags and description. A change makes no version.
   absl::StatusOr<v1::Notes> GetNotes(absl::string_view id, const CallOptions& options = {}) const;
   absl::StatusOr<v1::Notes> UpdateNotes(absl::string_view id, const v1::NotesChange& change,
                                         const CallOptions& options = {}) const;
   // The assets that match: first those with every word in their name or tags.
-  absl::StatusOr<PageOf<v1::SearchHit>> Search(const v1::SearchQuery& query, const ListOptions& options = {}) const;
+  absl::StatusOr<Page<v1::SearchHit>> Search(const v1::SearchQuery& query, const ListOptions& options = {}) const;
 
   // How one ID's content differs from another's. For bundles, keyreel/edit/diff.h needs no server.
   absl::StatusOr<v1::Difference> Diff(absl::string_view before, absl::string_view after,

@@ -1,4 +1,5 @@
-// Data for one platform, derived from a clip's settings and its project's. docs/cooking.md gives the rules.
+// Data for one platform, derived from a clip's settings and its project's. docs/reference/compression.md gives the
+// rules.
 #pragma once
 
 #include "absl/status/statusor.h"

@@ -1,4 +1,4 @@
-// Composed assets with sensible defaults. docs/composed-assets.md says what each type starts as.
+// Composed assets with sensible defaults. docs/reference/composed-assets.md says what each type starts as.
 #pragma once
 
 #include <string>

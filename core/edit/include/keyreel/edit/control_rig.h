@@ -1,4 +1,4 @@
-// Animating through controls, and baking them back to joints. docs/control-rig.md gives the method.
+// Animating through controls, and baking them back to joints. docs/reference/editing.md gives the method.
 //
 // A rigged clip is a clip like any other, on a skeleton that has more joints: so every edit of keys and layers works on
 // its controls. Each of the character's joints is its own forward-kinematic control. A limb adds the joints "NAME IK",

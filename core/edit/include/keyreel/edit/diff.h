@@ -1,4 +1,4 @@
-// What changed between two assets. Arguments must be valid. docs/diff-and-merge.md has the rules.
+// What changed between two assets. Arguments must be valid. docs/reference/diff-and-merge.md has the rules.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Combining two edits of one clip. docs/diff-and-merge.md has the rules.
+// Combining two edits of one clip. docs/reference/diff-and-merge.md has the rules.
 #pragma once
 
 #include <string>

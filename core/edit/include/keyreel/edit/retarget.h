@@ -1,4 +1,4 @@
-// Moving a clip to another skeleton. docs/retargeting.md gives the method. Skeletons and clips must be valid.
+// Moving a clip to another skeleton. docs/reference/retargeting.md gives the method. Skeletons and clips must be valid.
 #pragma once
 
 #include <string>

@@ -1,5 +1,5 @@
-// One character, driven by tracks that fade in and out and share its joints by priority. docs/playback.md has the
-// rules.
+// One character, driven by tracks that fade in and out and share its joints by priority. docs/reference/playback.md has
+// the rules.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Playing a clip or a composed asset, with all its settings in effect. docs/playback.md gives the rules.
+// Playing a clip or a composed asset, with all its settings in effect. docs/reference/playback.md gives the rules.
 #pragma once
 
 #include <cstddef>
@@ -163,7 +163,7 @@ class Player {
   // with the present parameters.
   void Seek(double seconds);
   // Carries on from where `earlier` is, which plays another revision of the asset, in a time that does not depend on
-  // how long that has played. docs/playback.md says what is kept.
+  // how long that has played. docs/reference/playback.md says what is kept.
   void ContinueFrom(const Player& earlier);
 
   // Moves on by `seconds` of the caller's time. `weight` is how much of the result the caller shows, which events'
