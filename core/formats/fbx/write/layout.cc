@@ -217,7 +217,9 @@ Layout LayOut(const Document& document, Warnings& warnings) {
   NudgeSlidingBones(uses, layout.nodes);
   PlaceUserProperties(document.clips, layout, warnings);
   NameTakes(document.clips, layout, warnings);
-  if (!document.clips.empty()) layout.frame_rate = document.clips.front().frame_rate;
+  // An engine samples every take at the file's rate.
+  const auto rate = [](const Clip& clip) { return clip.frame_rate.PerSecond(); };
+  if (!document.clips.empty()) layout.frame_rate = std::ranges::max_element(document.clips, {}, rate)->frame_rate;
   return layout;
 }
 

@@ -167,6 +167,8 @@ TEST(FbxLosses, AreEachNamed) {
       AllOf(HasSubstr("1 socket"), HasSubstr("2 events"), HasSubstr("2 sync markers"), HasSubstr("the settings (loop)"),
             HasSubstr("(mirror_tables)"), HasSubstr("occlusion"), HasSubstr("first frame"),
             HasSubstr("\"Lcl Scaling\""), HasSubstr("\"Wave (2)\""), HasSubstr("loses its own, 25")));
+  document.clips[1].frame_rate = {120, 1};
+  EXPECT_THAT(WarningsOf(document), HasSubstr("one frame rate, here 120"));
 }
 
 TEST(FbxLayout, MakesANullOfAScaledArmatureButNotOfAScaledBone) {
