@@ -12,7 +12,7 @@ void UploadFlags::Define(Flags& flags) {
   flags.Text("-m,--message", "TEXT", message, "What changed, for the history");
   flags.Switch("--keep-source", keep_source, "Also store the original file, for get --source");
   flags.Switch("--dry-run", dry_run, "List what would be new, changed or unchanged, and store nothing");
-  flags.Switch("--exact", exact, "Store the new keys even where they differ from the old only by rounding");
+  flags.Switch("--exact", exact, "Store the new keys and mesh even where they differ from the old only by rounding");
   DefineChoiceFlags(flags, "the file", ours, theirs);
 }
 

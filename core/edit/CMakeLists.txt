@@ -11,7 +11,7 @@ keyreel_library(edit INSTALLED
           axes.cc bake_poses.cc body.cc body_names.cc body_shape.cc joint_map.cc joint_map_csv.cc pose_transfer.cc
           retarget.cc stance.cc
           bake.cc compose.cc jumps.cc pins.cc root_recorder.cc
-          close_tracks.cc diff.cc event_changes.cc field_changes.cc motion_gap.cc property_changes.cc
+          close_mesh.cc close_tracks.cc diff.cc event_changes.cc field_changes.cc motion_gap.cc property_changes.cc
           merge.cc merge_events.cc merge_fields.cc merge_keyframes.cc merge_keys.cc merge_motion.cc referee.cc splice.cc
           csv.cc joint_match.cc joint_renames.cc migration.cc recut.cc rehang.cc reskin.cc
   PUBLIC keyreel_playback

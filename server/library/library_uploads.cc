@@ -66,12 +66,12 @@ absl::StatusOr<Digests> FindMissing(const Visit& visit, const v1::Publish& reque
   return FindMissing(visit, project, manifest);
 }
 
-// A dry run needs only the keys that it compares with an earlier version's.
+// A dry run needs only what it compares with an earlier version's.
 absl::StatusOr<Digests> FindMissingToCompare(const Visit& visit, const v1::Publish& request, v1::Manifest manifest) {
   if (!manifest.has_clip() || !ComparesKeys(request)) return Digests();
   KEYREEL_ASSIGN_OR_RETURN(const std::optional<int64_t> project, ProjectFor(visit, request.name()));
   if (absl::IsNotFound(LookUpVersion(visit, request.name()).status())) return Digests();
-  RemoveMesh(manifest);
+  if (!ComparesMesh(request)) RemoveMesh(manifest);
   manifest.clear_sources();
   return FindMissing(visit, project, manifest);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/edit/build.h"
+#include "core/edit/close_mesh.h"
 #include "core/model/dependency_rules.h"
 #include "core/model/digests.h"
 #include "core/model/manifest.h"
@@ -332,6 +333,24 @@ class Publisher {
     return fallback.digest == MeshDigest(manifest_.mesh());
   }
 
+  // FBX rounds a mesh and loses some of it, so the one that was fetched must not be replaced by what comes back.
+  absl::StatusOr<bool> CameWithItsMeshThroughFbx() const {
+    if (!inherits() || !manifest_.has_mesh() || !ComparesMesh(request_) || receipt_.new_skeleton()) return false;
+    KEYREEL_ASSIGN_OR_RETURN(const VersionRow rig, GetVersion(transaction(), {rig_.row.asset.id, 0}));
+    const Pin pin = lineage_.start()->mesh ? lineage_.start()->mesh : rig.mesh;
+    if (!pin) return false;
+    KEYREEL_ASSIGN_OR_RETURN(const VersionRow fetched, GetVersion(transaction(), pin));
+    if (fetched.digest == MeshDigest(manifest_.mesh())) return false;
+    KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest stored, GetManifest(transaction(), pin));
+    const auto from = [this](int64_t project) {
+      return [this, project](const v1::BlobRef& blob) { return spool_.Load(transaction(), project, blob.digest()); };
+    };
+    const absl::StatusOr<bool> same =
+        SameInFbx(stored.mesh(), manifest_.mesh(), rig_.skeleton, from(fetched.asset.project), from(asset_.project));
+    // Uploading over a damaged mesh is how it is replaced.
+    return absl::IsDataLoss(same.status()) ? false : same;
+  }
+
   absl::Status PublishClip() {
     NameRetargetSkeleton();
     KEYREEL_RETURN_IF_ERROR(BindManifest(visit_, asset_.project, uploaded_, rig_.skeleton, spool_, manifest_));
@@ -346,6 +365,8 @@ class Publisher {
         RemoveMesh(manifest_);
       }
     }
+    KEYREEL_ASSIGN_OR_RETURN(const bool returned, CameWithItsMeshThroughFbx());
+    if (returned) RemoveMesh(manifest_);
     KEYREEL_ASSIGN_OR_RETURN(std::optional<v1::ClipManifest> imported,
                              Reconcile(visit_, request_, lineage_, rig_.skeleton, spool_, clip, receipt_));
     if (!manifest_.has_mesh()) {

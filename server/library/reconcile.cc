@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "core/edit/motion_gap.h"
 #include "core/model/digests.h"
 #include "core/model/manifest.h"
@@ -198,6 +199,10 @@ absl::StatusOr<std::optional<v1::ClipManifest>> Reconcile(const Visit& visit, co
 }
 
 bool ComparesKeys(const v1::Publish& request) { return !request.exact() || request.merge() || request.reimport(); }
+
+bool ComparesMesh(const v1::Publish& request) {
+  return !request.exact() && absl::EndsWithIgnoreCase(request.provenance().source_path(), ".fbx");
+}
 
 v1::Publish WithoutComparing(v1::Publish request) {
   request.set_exact(true);

@@ -18,6 +18,8 @@ absl::StatusOr<std::optional<v1::ClipManifest>> Reconcile(const Visit& visit, co
 
 // Whether an upload of a clip over another reads keys, so that even a dry run needs them.
 bool ComparesKeys(const v1::Publish& request);
+// Whether it may read the mesh too, to tell if that has only been through an FBX file.
+bool ComparesMesh(const v1::Publish& request);
 
 // The request that finds the same early faults as `request` without reading any keys.
 v1::Publish WithoutComparing(v1::Publish request);
