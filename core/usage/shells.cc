@@ -126,9 +126,10 @@ std::string AnswerShell(absl::string_view shell, absl::string_view question, con
   std::string answer = completion.paths ? "paths\n" : "words\n";
   for (const auto& [word, help] : completion.suggestions) {
     if (Printable(word) != word) continue;
-    absl::StrAppend(
-        &answer,
-        shell == "bash" ? QuotedForBash(word.substr(words.back().size() - replaced), quote) : word + "\t" + help, "\n");
+    absl::StrAppend(&answer,
+                    shell == "bash" ? QuotedForBash(word.substr(words.back().size() - replaced), quote)
+                                    : absl::StrCat(word, "\t", help),
+                    "\n");
   }
   return answer;
 }
