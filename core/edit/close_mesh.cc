@@ -22,10 +22,11 @@ using Floats = google::protobuf::RepeatedField<float>;
 
 // In metres.
 constexpr double kPlaceTolerance = 1e-4;
+// Of a part's size, if that is less.
+constexpr double kPlaceShare = 2e-3;
 // For weights, colours and normals: less than a step of eight bits.
 constexpr double kShareTolerance = 2e-3;
 constexpr double kUvTolerance = 1e-5;
-constexpr uint32_t kGlClampToEdge = 33071;
 
 // Gives `otherwise` for a list that is empty.
 double At(const Floats& numbers, int index, double otherwise = 0) {
@@ -43,36 +44,54 @@ bool Close(const Floats& a, int in_a, const Floats& b, int in_b, int width, doub
   return true;
 }
 
-// What comes back of a material: the digests of its images, and numbers. Metalness is written, but not read.
+bool Close(double a, double b) { return std::abs(a - b) <= kShareTolerance; }
+
+// For what an export loses but other programs' files have: 0 says nothing.
+bool LostOrClose(double stored, double returned) { return returned == 0 || Close(stored, returned); }
+
+// A part's material, with the mesh that has its images.
 struct Look {
-  std::vector<std::string> images;
-  std::vector<double> numbers;
+  const v1::MeshManifest& mesh;
+  v1::Material material;
 
-  Look(const v1::MeshManifest& mesh, const v1::MeshPart& part) {
-    v1::Material it;
-    it.set_roughness(1);
-    if (part.has_material()) it = mesh.outline().materials(static_cast<int>(part.material()));
-    const bool blends = it.alpha_mode() != v1::ALPHA_MODE_UNSPECIFIED;
-    numbers = {it.roughness(), blends ? At(it.base_color(), 3, 1) : 1};
-    for (int at = 0; at < 3; ++at) numbers.insert(numbers.end(), {At(it.base_color(), at, 1), At(it.emissive(), at)});
-    Add(mesh, it.has_base_color_texture(), it.base_color_texture());
-    Add(mesh, it.has_normal_texture(), it.normal_texture());
-    Add(mesh, it.has_emissive_texture(), it.emissive_texture());
+  Look(const v1::MeshManifest& of, const v1::MeshPart& part) : mesh(of) {
+    material.set_roughness(1);
+    if (part.has_material()) material = mesh.outline().materials(static_cast<int>(part.material()));
+    if (material.name().empty()) material.set_name("Material");
   }
 
-  void Add(const v1::MeshManifest& mesh, bool present, const v1::Texture& it) {
-    images.push_back(present ? mesh.images(static_cast<int>(it.image())).digest() : "");
-    const Floats& moved = it.uv_transform();
-    numbers.insert(numbers.end(), {static_cast<double>(it.uv_set()), it.has_strength() ? it.strength() : 1.0,
-                                   it.wrap_s() == kGlClampToEdge ? 1.0 : 0.0, it.wrap_t() == kGlClampToEdge ? 1.0 : 0.0,
-                                   At(moved, 0), At(moved, 1), At(moved, 3, 1), At(moved, 4, 1)});
+  const std::string& Image(const v1::Texture& texture) const {
+    return mesh.images(static_cast<int>(texture.image())).digest();
   }
-
-  bool Like(const Look& other) const {
-    const auto close = [](double a, double b) { return std::abs(a - b) <= kShareTolerance; };
-    return images == other.images && std::ranges::equal(numbers, other.numbers, close);
+  double opacity() const {
+    return material.alpha_mode() == v1::ALPHA_MODE_UNSPECIFIED ? 1 : At(material.base_color(), 3, 1);
   }
 };
+
+bool SameLook(const Look& stored, const Look& returned) {
+  const v1::Material& a = stored.material;
+  const v1::Material& b = returned.material;
+  const auto same = [&](const v1::Texture& x, const v1::Texture& y) {
+    const auto moved = [&](int at, double otherwise) {
+      return Close(At(x.uv_transform(), at, otherwise), At(y.uv_transform(), at, otherwise));
+    };
+    return stored.Image(x) == returned.Image(y) && x.uv_set() == y.uv_set() && moved(0, 0) && moved(1, 0) &&
+           moved(3, 1) && moved(4, 1) && LostOrClose(At(x.uv_transform(), 2), At(y.uv_transform(), 2)) &&
+           LostOrClose(x.wrap_s(), y.wrap_s()) && LostOrClose(x.wrap_t(), y.wrap_t());
+  };
+  // In FBX, a texture takes the place of its colour.
+  return a.name() == b.name() && Close(a.roughness(), b.roughness()) && Close(stored.opacity(), returned.opacity()) &&
+         LostOrClose(a.metallic(), b.metallic()) && (a.double_sided() || !b.double_sided()) &&
+         a.has_base_color_texture() == b.has_base_color_texture() && a.has_normal_texture() == b.has_normal_texture() &&
+         a.has_emissive_texture() == b.has_emissive_texture() &&
+         (a.has_base_color_texture() ? same(a.base_color_texture(), b.base_color_texture())
+                                     : Close(a.base_color(), 0, b.base_color(), 0, 3, 1, kShareTolerance)) &&
+         (a.has_emissive_texture() ? same(a.emissive_texture(), b.emissive_texture())
+                                   : Close(a.emissive(), 0, b.emissive(), 0, 3, 0, kShareTolerance)) &&
+         (!a.has_normal_texture() || same(a.normal_texture(), b.normal_texture())) &&
+         (!b.has_occlusion_texture() ||
+          (a.has_occlusion_texture() && same(a.occlusion_texture(), b.occlusion_texture())));
+}
 
 // The writer adds that word to a name that is a joint's, or empty.
 absl::string_view NameOf(const v1::MeshPart& part) { return absl::StripSuffix(part.name(), "Mesh"); }
@@ -87,8 +106,24 @@ std::vector<int> PartsByName(const v1::Mesh& mesh) {
 
 bool SameMorphs(const v1::MeshPart& one, const v1::MeshPart& other) {
   return std::ranges::equal(one.morphs(), other.morphs(), [](const v1::Morph& a, const v1::Morph& b) {
-    return a.curve() == b.curve() && std::abs(a.default_weight() - b.default_weight()) <= kShareTolerance;
+    return a.curve() == b.curve() && Close(a.default_weight(), b.default_weight());
   });
+}
+
+double ScaleOf(const glm::dmat3& basis) {
+  return std::max({glm::length(basis[0]), glm::length(basis[1]), glm::length(basis[2])});
+}
+
+// How far its vertices lie from the first.
+double SizeOf(const v1::Geometry& geometry) {
+  double size = 0;
+  for (int vertex = 1; vertex < geometry.positions_size() / 3; ++vertex)
+    size = std::max(size, glm::distance(VectorAt(geometry.positions(), vertex), VectorAt(geometry.positions(), 0)));
+  return size;
+}
+
+glm::dvec3 Direction(const glm::dvec3& vector) {
+  return glm::length(vector) > 0 ? glm::normalize(vector) : glm::dvec3(0);
 }
 
 struct Rest {
@@ -100,19 +135,23 @@ struct Rest {
 class Surface {
  public:
   struct Hold {
-    // Into the joint's space, but in metres.
     glm::dmat4 to_joint{1};
     glm::dmat3 normals{1};
+    // In the joint's units.
+    double tolerance = 0;
     double weight = 0;
   };
 
   Surface(const v1::Mesh& mesh, const v1::MeshPart& part, const v1::Geometry& geometry, const Rest& rest)
       : geometry_(geometry) {
+    const double size = SizeOf(geometry);
     const auto add = [&](const std::string& joint, const glm::dmat4& inverse_bind) {
       const auto found = rest.joints.find(joint);
-      const glm::dmat4 to_joint =
-          found == rest.joints.end() ? inverse_bind : glm::dmat4(rest.world[found->second].basis) * inverse_bind;
-      holds_.emplace_back(joint, Hold{to_joint, glm::transpose(glm::inverse(glm::dmat3(to_joint)))});
+      const double scale = found == rest.joints.end() ? 1 : ScaleOf(rest.world[found->second].basis);
+      // A prop may be scaled to nothing at rest, and grow as it plays.
+      const double most = kPlaceShare * size * ScaleOf(inverse_bind);
+      holds_.emplace_back(joint, Hold{inverse_bind, glm::transpose(glm::inverse(glm::dmat3(inverse_bind))),
+                                      most * scale < kPlaceTolerance ? most : kPlaceTolerance / scale});
     };
     skinned_ = part.has_skin();
     if (!skinned_) {
@@ -164,18 +203,21 @@ struct Vertex {
     return glm::dmat3(hold.to_joint) * VectorAt(geometry.morphs(morph).positions(), index);
   }
   glm::dvec3 Normal(const Surface::Hold& hold) const {
-    const glm::dvec3 normal = hold.normals * VectorAt(geometry.normals(), index);
-    return glm::length(normal) > 0 ? glm::normalize(normal) : glm::dvec3(0);
+    return Direction(hold.normals * VectorAt(geometry.normals(), index));
+  }
+  glm::dvec4 Tangent(const Surface::Hold& hold) const {
+    const auto at = [&](int axis) { return At(geometry.tangents(), 4 * index + axis); };
+    return {Direction(glm::dmat3(hold.to_joint) * glm::dvec3(at(0), at(1), at(2))), at(3)};
   }
 };
 
 bool SameHold(const Vertex& a, const Surface::Hold& of_a, const Vertex& b, const Surface::Hold& of_b) {
   for (int morph = 0; morph < a.geometry.morphs_size(); ++morph) {
-    if (glm::distance(a.Shift(of_a, morph), b.Shift(of_b, morph)) > kPlaceTolerance) return false;
+    if (glm::distance(a.Shift(of_a, morph), b.Shift(of_b, morph)) > of_a.tolerance) return false;
   }
-  return std::abs(of_a.weight - of_b.weight) <= kShareTolerance &&
-         glm::distance(a.Place(of_a), b.Place(of_b)) <= kPlaceTolerance &&
-         glm::distance(a.Normal(of_a), b.Normal(of_b)) <= kShareTolerance;
+  return Close(of_a.weight, of_b.weight) && glm::distance(a.Place(of_a), b.Place(of_b)) <= of_a.tolerance &&
+         glm::distance(a.Normal(of_a), b.Normal(of_b)) <= kShareTolerance &&
+         (b.geometry.tangents().empty() || glm::distance(a.Tangent(of_a), b.Tangent(of_b)) <= kShareTolerance);
 }
 
 bool SameVertex(const Surface& one, int in_one, const Surface& other, int in_other) {
@@ -226,7 +268,7 @@ absl::StatusOr<bool> SameInFbx(const v1::MeshManifest& stored, const v1::MeshMan
   for (size_t at = 0; at < ours.size(); ++at) {
     const v1::MeshPart& a = stored.outline().parts(ours[at]);
     const v1::MeshPart& b = returned.outline().parts(theirs[at]);
-    if (NameOf(a) != NameOf(b) || !SameMorphs(a, b) || !Look(stored, a).Like(Look(returned, b))) return false;
+    if (NameOf(a) != NameOf(b) || !SameMorphs(a, b) || !SameLook({stored, a}, {returned, b})) return false;
     KEYREEL_ASSIGN_OR_RETURN(const GeometryPtr of_a, GeometryOf(stored, ours[at], load_stored));
     KEYREEL_ASSIGN_OR_RETURN(const GeometryPtr of_b, GeometryOf(returned, theirs[at], load_returned));
     if (!SameSurface({stored.outline(), a, *of_a, rest}, {returned.outline(), b, *of_b, rest})) return false;

@@ -11,9 +11,9 @@ namespace keyreel {
 
 using PayloadLoader = absl::FunctionRef<absl::StatusOr<Payload>(const v1::BlobRef&)>;
 
-// Whether they agree, but for rounding, in all that FBX holds: each triangle's corners as their joints see them, with
-// their weights, morphs and coordinates, and the materials. The order of parts, of vertices and of a skin's joints does
-// not matter. Their outlines must be valid. It holds one part of each at a time.
+// Whether they agree, but for rounding, in all that is read from FBX: each triangle's corners as their joints see them,
+// with their weights, morphs and coordinates, and the materials. The order of parts, of vertices and of a skin's joints
+// does not matter. Their outlines must be valid. It holds one part of each at a time.
 absl::StatusOr<bool> SameInFbx(const v1::MeshManifest& stored, const v1::MeshManifest& returned,
                                const Skeleton& skeleton, PayloadLoader load_stored, PayloadLoader load_returned);
 

@@ -308,13 +308,18 @@ class Publisher {
     return absl::OkStatus();
   }
 
+  absl::StatusOr<bool> Fits(const VersionRow& mesh, const v1::Manifest& content, const Skeleton& skeleton) const {
+    KEYREEL_ASSIGN_OR_RETURN(const Skeleton made_for, GetSkeleton(transaction(), mesh.skeleton));
+    return ValidateMeshJoints(content.mesh().outline(), IndexJoints(skeleton)).ok() && SameBuild(uploaded_, made_for);
+  }
+
   // Sets mesh_ to the previous version's, if that still fits.
   absl::Status InheritMesh(const Skeleton& skeleton) {
     if (!inherits() || !previous_->mesh) return absl::OkStatus();
     KEYREEL_ASSIGN_OR_RETURN(const VersionRow old, GetVersion(transaction(), previous_->mesh));
     KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest part, GetManifest(transaction(), old.pin()));
-    KEYREEL_ASSIGN_OR_RETURN(const Skeleton made_for, GetSkeleton(transaction(), old.skeleton));
-    if (ValidateMeshJoints(part.mesh().outline(), IndexJoints(skeleton)).ok() && SameBuild(uploaded_, made_for)) {
+    KEYREEL_ASSIGN_OR_RETURN(const bool fits, Fits(old, part, skeleton));
+    if (fits) {
       mesh_ = old;
       receipt_.add_inherited("mesh");
     } else {
@@ -342,6 +347,8 @@ class Publisher {
     KEYREEL_ASSIGN_OR_RETURN(const VersionRow fetched, GetVersion(transaction(), pin));
     if (fetched.digest == MeshDigest(manifest_.mesh())) return false;
     KEYREEL_ASSIGN_OR_RETURN(const v1::Manifest stored, GetManifest(transaction(), pin));
+    KEYREEL_ASSIGN_OR_RETURN(const bool fits, Fits(fetched, stored, rig_.skeleton));
+    if (!fits) return false;
     const auto from = [this](int64_t project) {
       return [this, project](const v1::BlobRef& blob) { return spool_.Load(transaction(), project, blob.digest()); };
     };
@@ -366,7 +373,10 @@ class Publisher {
       }
     }
     KEYREEL_ASSIGN_OR_RETURN(const bool returned, CameWithItsMeshThroughFbx());
-    if (returned) RemoveMesh(manifest_);
+    if (returned) {
+      RemoveMesh(manifest_);
+      receipt_.add_notes("the file's mesh is the stored one, but for rounding and what FBX loses. --exact stores it.");
+    }
     KEYREEL_ASSIGN_OR_RETURN(std::optional<v1::ClipManifest> imported,
                              Reconcile(visit_, request_, lineage_, rig_.skeleton, spool_, clip, receipt_));
     if (!manifest_.has_mesh()) {

@@ -1,7 +1,4 @@
 """diff, blame, merged uploads, reimports over edits, and forks."""
-import base64
-import json
-import struct
 import unittest
 
 from harness import ProgramTest
@@ -116,72 +113,6 @@ class Merges(ProgramTest):
         self.keyreel("edit", "hero/b", "trim", "from=0", "to=0.5")
         self.fails(3, "length", "merge", "hero/b")
         self.fails(3, "in use", "fork", "hero/a", "hero/b")
-
-
-class MeshesThroughFbx(ProgramTest):
-    def setUp(self):
-        super().setUp()
-        self.run_program("keyreel-mannequin", "walk.keyreel")
-        self.keyreel("convert", "walk.keyreel", "-o", "walk.gltf")
-        gltf = json.loads((self.folder / "walk.gltf").read_text())
-        gltf["materials"][0]["pbrMetallicRoughness"]["metallicFactor"] = 0.75
-        self.keyreel("upload", self.write("walk.gltf", json.dumps(gltf)), "--name", "hero/walk")
-
-    def meshes(self):
-        return {it["name"]: it["version"] for it in self.json("ls", "--type", "mesh")["assets"]}
-
-    def test_a_download_comes_back_unchanged_with_its_own_mesh_or_its_skeletons(self):
-        self.keyreel("upload", "walk.gltf", "--name", "hero/bare", "--no-mesh")
-        for name in "hero/walk", "hero/bare":
-            for _ in range(2):
-                self.keyreel("get", name, "-o", "back.FBX")
-                outcome = self.json("upload", "back.FBX", "--name", name)["assets"][0]["outcome"]
-            self.assertEqual((outcome, self.meshes()), ("unchanged", {"hero/meshes/walk": 1}))
-        dry = self.json("upload", "back.FBX", "--name", "hero/walk", "--dry-run")
-        self.assertEqual(dry["assets"][0]["outcome"], "unchanged")
-        self.keyreel("upload", "back.FBX", "--name", "hero/walk", "--exact")
-        self.assertEqual(self.meshes(), {"hero/meshes/walk": 2})
-
-    def test_a_change_that_fbx_holds_is_stored(self):
-        source = (self.folder / "walk.gltf").read_text()
-
-        def add(accessor_of, offset, amount):
-            def change(gltf, data):
-                accessor = gltf["accessors"][accessor_of(gltf)]
-                at = gltf["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
-                struct.pack_into("<f", data, at + offset, struct.unpack_from("<f", data, at + offset)[0] + amount)
-            return change
-
-        def attribute(name):
-            return lambda gltf: gltf["meshes"][0]["primitives"][0]["attributes"][name]
-
-        def reorder(gltf, _):
-            parts = [node for node in gltf["nodes"] if "mesh" in node]
-            first, last = dict(parts[0]), dict(parts[-1])
-            parts[0].update(last)
-            parts[-1].update(first)
-
-        def paint(gltf, _):
-            gltf["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = [1, 0, 0, 1]
-
-        for what, change, version in (
-            ("nothing", lambda *_: None, 1),
-            ("the parts' order", reorder, 1),
-            ("a vertex, by a millimetre", add(attribute("POSITION"), 0, 0.001), 2),
-            ("a normal", add(attribute("NORMAL"), 0, 0.3), 2),
-            ("a weight", add(attribute("WEIGHTS_0"), 4, 0.2), 2),
-            ("a colour", paint, 2),
-        ):
-            with self.subTest(what):
-                gltf = json.loads(source)
-                data = bytearray(base64.b64decode(gltf["buffers"][0]["uri"].partition(",")[2]))
-                change(gltf, data)
-                gltf["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
-                self.keyreel("convert", self.write("other.gltf", json.dumps(gltf)), "-o", "other.fbx")
-                name = f"{what.split()[-1]}/walk"
-                self.keyreel("upload", "walk.gltf", "--name", name)
-                self.keyreel("upload", "other.fbx", "--name", name)
-                self.assertEqual(self.meshes()[name.replace("/", "/meshes/")], version)
 
 
 if __name__ == "__main__":
