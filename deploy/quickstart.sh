@@ -84,7 +84,7 @@ case "$#:${1-}" in
 esac
 if [[ -n $file && ! -f $file ]]; then fail "$file is not a file. Give an animation file, or none."; fi
 
-say "Building (the first time takes about 20 minutes on two cores)"
+say "Building (the first time takes about 15 minutes on two cores)"
 packages=("$root/deploy/packages.txt")
 programs=(keyreel keyreel-convert keyreel-server keyreel-mannequin)
 display=${DISPLAY-}${WAYLAND_DISPLAY-}
