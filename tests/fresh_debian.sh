@@ -4,7 +4,7 @@
 #   readme     clones, and runs the README's two commands
 #   packages   builds the Debian packages in that clone, and uses them on a second system
 #   fetch      builds a project that gets the SDK by FetchContent, on a third
-# It compiles everything from nothing, so all three take about an hour on two cores.
+# It compiles everything from nothing, so all three take about 40 minutes on two cores.
 # shellcheck disable=SC2016  # The commands expand inside the system.
 set -euo pipefail
 
