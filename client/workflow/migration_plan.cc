@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "client/workflow/retargeting.h"
 #include "client/workflow/shipment.h"
+#include "client/workflow/stager.h"
 #include "core/model/id.h"
 #include "core/model/sha256.h"
 #include "core/model/text.h"
@@ -153,50 +154,23 @@ absl::StatusOr<std::vector<v1::VersionInfo>> ListBehind(Session& session, const 
   return behind;
 }
 
-// By the number of each asset that is yet to be staged, those that it pins.
-using Uses = std::map<int64_t, std::set<int64_t>>;
-
-bool UsesItself(const Uses& uses, int64_t asset) {
-  std::set<int64_t> seen;
-  for (std::vector<int64_t> next = {asset}; !next.empty();) {
-    const auto found = uses.find(next.back());
-    next.pop_back();
-    if (found == uses.end()) continue;
-    for (const int64_t used : found->second) {
-      if (seen.insert(used).second) next.push_back(used);
-    }
-  }
-  return seen.contains(asset);
-}
-
-absl::Status Stage(const Client& client, std::vector<v1::VersionInfo> assets, MigrationPlan& plan) {
-  Uses waiting;
+absl::Status Stage(const Client& client, const std::vector<v1::VersionInfo>& assets, MigrationPlan& plan) {
+  Stager stager;
   for (const v1::VersionInfo& asset : assets) {
-    std::set<int64_t>& used = waiting[AssetNumber(asset.id())];
     KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Pin> pins, client.ListUses(asset.id()));
-    for (const v1::Pin& pin : pins) used.insert(AssetNumber(pin.pinned()));
+    stager.Add(asset, pins);
   }
-  const auto add_stage = [&](const auto& ready) {
-    const auto rest = std::stable_partition(assets.begin(), assets.end(), ready);
-    if (rest == assets.begin()) return false;
-    plan.stages.emplace_back(assets.begin(), rest);
-    assets.erase(assets.begin(), rest);
-    for (const v1::VersionInfo& asset : plan.stages.back()) waiting.erase(AssetNumber(asset.id()));
-    return true;
-  };
-  const auto is_free = [&](const v1::VersionInfo& asset) {
-    return absl::c_none_of(waiting.at(AssetNumber(asset.id())), [&](int64_t used) { return waiting.contains(used); });
-  };
-  add_stage([](const v1::VersionInfo& asset) { return asset.type() == v1::ASSET_TYPE_MESH; });
-  while (!assets.empty()) {
-    if (add_stage(is_free)) continue;
+  stager.Stage([](const v1::VersionInfo& asset) { return asset.type() == v1::ASSET_TYPE_MESH; });
+  while (!stager.done()) {
+    if (stager.StageFree()) continue;
     // A clip in a ring can do without its preview. Whatever else is in one will fail, and say why.
     const auto opens_ring = [&](const v1::VersionInfo& asset) {
-      return asset.type() == v1::ASSET_TYPE_CLIP && UsesItself(waiting, AssetNumber(asset.id()));
+      return asset.type() == v1::ASSET_TYPE_CLIP && stager.InRing(asset);
     };
-    if (!add_stage(opens_ring)) add_stage([](const v1::VersionInfo& /*asset*/) { return true; });
-    for (const v1::VersionInfo& asset : plan.stages.back()) plan.loses_preview.insert(asset.id());
+    if (!stager.Stage(opens_ring)) stager.StageRest();
+    for (const v1::VersionInfo& asset : stager.stages().back()) plan.loses_preview.insert(asset.id());
   }
+  plan.stages = stager.stages();
   return absl::OkStatus();
 }
 
@@ -207,7 +181,7 @@ absl::StatusOr<MigrationPlan> PlanMigration(Session& session, const MigrationReq
   KEYREEL_ASSIGN_OR_RETURN(MigrationPlan plan, PlanJoints(session, client, request));
   KEYREEL_ASSIGN_OR_RETURN(std::vector<v1::VersionInfo> assets, ListBehind(session, client, request.developers, plan));
   KEYREEL_RETURN_IF_ERROR(WarnOfKindred(session, client, request, plan));
-  KEYREEL_RETURN_IF_ERROR(Stage(client, std::move(assets), plan));
+  KEYREEL_RETURN_IF_ERROR(Stage(client, assets, plan));
   return plan;
 }
 

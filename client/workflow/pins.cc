@@ -1,10 +1,9 @@
 #include "client/workflow/pins.h"
 
-#include <algorithm>
-#include <map>
 #include <set>
 
 #include "client/workflow/source.h"
+#include "client/workflow/stager.h"
 #include "core/edit/pins.h"
 #include "core/platform/status.h"
 #include "keyreel/v1/composition.pb.h"
@@ -42,30 +41,20 @@ absl::StatusOr<Bundle> UpdatePins(Session& session, const Bundle& bundle, std::v
 absl::StatusOr<std::vector<std::vector<v1::VersionInfo>>> StagesOfUpdate(Session& session,
                                                                          const std::vector<v1::VersionInfo>& assets) {
   KEYREEL_ASSIGN_OR_RETURN(const Client client, session.client());
-  // By name, the pins of each asset that is in no stage yet.
-  std::map<std::string, std::vector<v1::Pin>> waiting;
+  Stager stager;
   for (const v1::VersionInfo& asset : assets) {
     if (asset.type() == v1::ASSET_TYPE_SHOT) {
       session.Note(asset.name() + ": a shot is updated only when it is named.");
     } else if (asset.type() >= v1::ASSET_TYPE_POSE_ASSET) {
-      KEYREEL_ASSIGN_OR_RETURN(waiting[asset.name()], About(asset.name(), client.ListUses(asset.id())));
+      KEYREEL_ASSIGN_OR_RETURN(const std::vector<v1::Pin> pins, About(asset.name(), client.ListUses(asset.id())));
+      stager.Add(asset, pins);
     }
   }
-  const auto waits = [&](const v1::Pin& pin) { return waiting.contains(pin.info().name()); };
-  std::vector<std::vector<v1::VersionInfo>> stages;
-  while (!waiting.empty()) {
-    std::vector<v1::VersionInfo>& stage = stages.emplace_back();
-    std::vector<v1::VersionInfo> blocked;
-    for (const v1::VersionInfo& asset : assets) {
-      const auto found = waiting.find(asset.name());
-      if (found == waiting.end()) continue;
-      (std::any_of(found->second.begin(), found->second.end(), waits) ? blocked : stage).push_back(asset);
-    }
+  while (!stager.done()) {
     // Assets may preview each other.
-    if (stage.empty()) stage = std::move(blocked);
-    for (const v1::VersionInfo& asset : stage) waiting.erase(asset.name());
+    if (!stager.StageFree()) stager.StageRest();
   }
-  return stages;
+  return stager.stages();
 }
 
 }  // namespace keyreel
