@@ -12,6 +12,7 @@
 
 #include "absl/strings/strip.h"
 #include "core/edit/build.h"
+#include "core/model/geometry.h"
 #include "core/model/mesh_rules.h"
 #include "core/platform/status.h"
 
@@ -31,10 +32,6 @@ constexpr double kUvTolerance = 1e-5;
 // Gives `otherwise` for a list that is empty.
 double At(const Floats& numbers, int index, double otherwise = 0) {
   return index < numbers.size() ? numbers[index] : otherwise;
-}
-
-glm::dvec3 VectorAt(const Floats& numbers, int vertex) {
-  return {At(numbers, 3 * vertex), At(numbers, 3 * vertex + 1), At(numbers, 3 * vertex + 2)};
 }
 
 bool Close(const Floats& a, int in_a, const Floats& b, int in_b, int width, double otherwise, double tolerance) {
@@ -117,7 +114,7 @@ double ScaleOf(const glm::dmat3& basis) {
 // How far its vertices lie from the first.
 double SizeOf(const v1::Geometry& geometry) {
   double size = 0;
-  for (int vertex = 1; vertex < geometry.positions_size() / 3; ++vertex)
+  for (int vertex = 1; vertex < VertexCount(geometry); ++vertex)
     size = std::max(size, glm::distance(VectorAt(geometry.positions(), vertex), VectorAt(geometry.positions(), 0)));
   return size;
 }
@@ -164,17 +161,12 @@ class Surface {
   }
 
   const v1::Geometry& geometry() const { return geometry_; }
-  int vertices() const { return geometry_.positions_size() / 3; }
-  int corners() const { return geometry_.indices().empty() ? vertices() : geometry_.indices_size(); }
-  int VertexAt(int corner) const {
-    return geometry_.indices().empty() ? corner : static_cast<int>(geometry_.indices(corner));
-  }
 
   // By joint. The weights add up to 1.
   std::map<absl::string_view, Hold> HoldsOf(int vertex) const {
     std::map<absl::string_view, Hold> holds;
     double sum = 0;
-    const int count = skinned_ ? geometry_.joints_size() / vertices() : 1;
+    const int count = skinned_ ? geometry_.joints_size() / VertexCount(geometry_) : 1;
     for (int at = vertex * count; at < (vertex + 1) * count; ++at) {
       const double weight = skinned_ ? geometry_.weights(at) : 1;
       if (weight == 0) continue;
@@ -235,15 +227,15 @@ bool SameVertex(const Surface& one, int in_one, const Surface& other, int in_oth
 }
 
 bool SameSurface(const Surface& a, const Surface& b) {
-  if (a.corners() != b.corners() || a.geometry().topology() != b.geometry().topology() ||
+  if (CornerCount(a.geometry()) != CornerCount(b.geometry()) || a.geometry().topology() != b.geometry().topology() ||
       a.geometry().uv_sets_size() != b.geometry().uv_sets_size()) {
     return false;
   }
   // For each vertex of `a`, the last of `b` that it was found to equal.
-  std::vector<int> equals(a.vertices(), -1);
-  for (int corner = 0; corner < a.corners(); ++corner) {
-    const int ours = a.VertexAt(corner);
-    const int theirs = b.VertexAt(corner);
+  std::vector<int> equals(VertexCount(a.geometry()), -1);
+  for (int corner = 0; corner < CornerCount(a.geometry()); ++corner) {
+    const int ours = VertexAtCorner(a.geometry(), corner);
+    const int theirs = VertexAtCorner(b.geometry(), corner);
     if (std::exchange(equals[ours], theirs) != theirs && !SameVertex(a, ours, b, theirs)) return false;
   }
   return true;

@@ -6,23 +6,12 @@
 #include "absl/container/flat_hash_map.h"
 #include "core/formats/fbx/write/materials.h"
 #include "core/formats/matrices.h"
+#include "core/model/geometry.h"
 
 namespace keyreel::fbx_writer {
 namespace {
 
 using Floats = google::protobuf::RepeatedField<float>;
-
-int VertexCount(const v1::Geometry& geometry) { return geometry.positions_size() / 3; }
-
-int CornerCount(const v1::Geometry& geometry) {
-  return geometry.indices().empty() ? VertexCount(geometry) : geometry.indices_size();
-}
-
-// An empty array stands for zeros.
-glm::dvec3 VectorAt(const Floats& numbers, int vertex) {
-  if (numbers.empty()) return glm::dvec3(0);
-  return {numbers[3 * vertex], numbers[3 * vertex + 1], numbers[3 * vertex + 2]};
-}
 
 void Append(const glm::dvec3& vector, std::vector<double>& numbers) {
   numbers.insert(numbers.end(), {vector.x, vector.y, vector.z});
@@ -80,10 +69,8 @@ class ObjectWriter {
     int32_t base = 0;
     for (const v1::MeshPart* part : parts_) {
       const v1::Geometry& geometry = part->geometry();
-      for (int corner = 0; corner < CornerCount(geometry); ++corner) {
-        corners.push_back(base +
-                          (geometry.indices().empty() ? corner : static_cast<int32_t>(geometry.indices(corner))));
-      }
+      for (int corner = 0; corner < CornerCount(geometry); ++corner)
+        corners.push_back(base + VertexAtCorner(geometry, corner));
       base += VertexCount(geometry);
     }
     return corners;
