@@ -59,7 +59,8 @@ absl::StatusOr<Changed> RetargetTo(Session& session, const std::string& label, c
   KEYREEL_ASSIGN_OR_RETURN(changed.bundle.clip, About(label, std::move(clip)));
   session.WarnAll(warnings, source.label);
   for (const LoadedBundle* side : {&source, &target}) {
-    if (map || by_modes || !humanoid::GuessBodyByShape(side->bundle.skeleton)) continue;
+    const Skeleton& skeleton = side->bundle.skeleton;
+    if (map || by_modes || !humanoid::GuessBodyByShape(skeleton, humanoid::GuessBody(skeleton))) continue;
     session.Note(side->label + ": its joints' names show no body, so its shape was used. --write-map lists the pairs.");
   }
   changed.bundle.dependencies = source.bundle.dependencies;

@@ -10,6 +10,7 @@
 #include "core/edit/axes.h"
 #include "core/edit/build.h"
 #include "core/edit/stance.h"
+#include "core/model/branches.h"
 
 namespace keyreel::humanoid {
 namespace {
@@ -34,17 +35,19 @@ class ShapeReader {
     if (foot == kNone) return std::nullopt;
     const int other_foot = Furthest(-kUp, [&](int it) { return Part(it, foot, 3); });
     if (other_foot == kNone) return std::nullopt;
-    const int hips = Fork(foot, other_foot);
+    const int hips = CommonAncestor(skeleton_, foot, other_foot);
     std::array<Chain, 2> legs = {From(hips, foot), From(hips, other_foot)};
     const int crown = Furthest(kUp, [&](int it) { return IsBelow(skeleton_, it, hips); });
     if (!Upright(hips, crown) || !Upright(foot, legs[0][0]) || !Upright(other_foot, legs[1][0])) return std::nullopt;
     if (glm::dot(Thigh(legs[0]) - Thigh(legs[1]), glm::cross(kUp, Front(legs))) < 0) std::swap(legs[0], legs[1]);
 
     const glm::dvec3 left = Thigh(legs[kLeft]) - Thigh(legs[kRight]);
-    const auto in_arm = [&](int it) { return IsBelow(skeleton_, Fork(it, crown), hips) && Part(it, crown, 1); };
+    const auto in_arm = [&](int it) {
+      return IsBelow(skeleton_, CommonAncestor(skeleton_, it, crown), hips) && Part(it, crown, 1);
+    };
     const std::array<int, 2> hands = {Furthest(left, in_arm), Furthest(-left, in_arm)};
     if (hands[kLeft] == kNone || !Part(hands[kLeft], hands[kRight], 3)) return std::nullopt;
-    const int chest = Fork(hands[kLeft], hands[kRight]);
+    const int chest = CommonAncestor(skeleton_, hands[kLeft], hands[kRight]);
     const std::array<Chain, 2> arms = {From(chest, hands[kLeft]), From(chest, hands[kRight])};
     if (!IsBelow(skeleton_, crown, chest) || !Alike(legs) || !Alike(arms)) return std::nullopt;
 
@@ -71,15 +74,6 @@ class ShapeReader {
     return best;
   }
 
-  // The last joint that both hang from or are, or kNone.
-  int Fork(int a, int b) const {
-    while (a != b) {
-      int& later = a > b ? a : b;
-      later = skeleton_.joints[later].parent;
-    }
-    return a;
-  }
-
   // Without `top`.
   Chain From(int top, int end) const {
     Chain chain;
@@ -90,7 +84,7 @@ class ShapeReader {
 
   // Whether each is at least this many joints from where their ways part.
   bool Part(int a, int b, size_t joints) const {
-    const int fork = Fork(a, b);
+    const int fork = CommonAncestor(skeleton_, a, b);
     return fork != kNone && From(fork, a).size() >= joints && From(fork, b).size() >= joints;
   }
 
@@ -139,8 +133,8 @@ class ShapeReader {
 
 }  // namespace
 
-std::optional<Body> GuessBodyByShape(const Skeleton& skeleton) {
-  if (skeleton.joints.empty() || GuessBody(skeleton).At(kLeft, kUpperLeg) != kNone) return std::nullopt;
+std::optional<Body> GuessBodyByShape(const Skeleton& skeleton, const Body& named) {
+  if (skeleton.joints.empty() || named.At(kLeft, kUpperLeg) != kNone) return std::nullopt;
   return ShapeReader(skeleton).Read();
 }
 

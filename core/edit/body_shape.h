@@ -7,8 +7,8 @@
 
 namespace keyreel::humanoid {
 
-// By the rest pose alone, without fingers. Nothing if the names show legs, or unless it stands upright on two legs,
-// with two arms and a head. Its toes show its front, which is +Z if it has none.
-std::optional<Body> GuessBodyByShape(const Skeleton& skeleton);
+// By the rest pose alone, without fingers. Nothing if `named`, which GuessBody gave, has legs, or unless it stands
+// upright on two legs, with two arms and a head. Its toes show its front, which is +Z if it has none.
+std::optional<Body> GuessBodyByShape(const Skeleton& skeleton, const Body& named);
 
 }  // namespace keyreel::humanoid

@@ -155,8 +155,12 @@ absl::StatusOr<Links> ResolveJointMap(const JointMap& map, const Skeleton& sourc
 
 JointMap GuessJointMap(const Skeleton& source, const Skeleton& target) {
   using namespace humanoid;
-  const Body from = GuessBodyByShape(source).value_or(GuessBody(source));
-  const Body to = GuessBodyByShape(target).value_or(GuessBody(target));
+  const auto guess = [](const Skeleton& skeleton) {
+    const Body named = GuessBody(skeleton);
+    return GuessBodyByShape(skeleton, named).value_or(named);
+  };
+  const Body from = guess(source);
+  const Body to = guess(target);
   std::vector<Link> links;
   for (int part = 0; part < kParts; ++part) {
     if (Repeats(part)) {

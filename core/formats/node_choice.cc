@@ -12,6 +12,7 @@
 #include "core/edit/joint_match.h"
 #include "core/edit/rehang.h"
 #include "core/edit/reskin.h"
+#include "core/model/branches.h"
 #include "core/model/name_list.h"
 #include "core/model/text.h"
 #include "core/platform/status.h"
@@ -121,15 +122,6 @@ bool IsOfDroppedNode(const std::string& curve, const JointIndex& joints, const s
     if (const auto joint = joints.find(curve.substr(0, dot)); joint != joints.end()) return !kept[joint->second];
   }
   return false;
-}
-
-// kNoParent if they are under different top joints.
-int CommonAncestor(const Skeleton& skeleton, int a, int b) {
-  while (a != b && std::min(a, b) != Joint::kNoParent) {
-    int& later = a > b ? a : b;
-    later = skeleton.joints[later].parent;
-  }
-  return std::min(a, b);
 }
 
 // Those that a skin uses or a clip moves, and the one that holds all of a skin, as a rig's feet may be beside its hips.

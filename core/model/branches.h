@@ -1,6 +1,7 @@
 // How a skeleton branches.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "absl/strings/string_view.h"
@@ -16,6 +17,15 @@ inline std::vector<int> BranchSizes(const Skeleton& skeleton) {
     if (parent != Joint::kNoParent) sizes[parent] += sizes[joint];
   }
   return sizes;
+}
+
+// The last joint that both hang from or are; kNoParent if they are under different top joints.
+inline int CommonAncestor(const Skeleton& skeleton, int a, int b) {
+  while (a != b && std::min(a, b) != Joint::kNoParent) {
+    int& later = a > b ? a : b;
+    later = skeleton.joints[later].parent;
+  }
+  return std::min(a, b);
 }
 
 // Empty for a joint at the top.
