@@ -43,6 +43,15 @@ class Browser : public EditorTest {
   }
 };
 
+TEST_F(Browser, GivesEachTypeItsOwnColour) {
+  Must(server_.client().Upload(Mannequin(), "hero/walk"));
+  Must(server_.client().Upload(Mannequin(), "hero/run"));
+  OpenSource("hero/walk");
+  const auto colour = [&](const char* name) { return Cell(name, AssetList::kType).data(Qt::ForegroundRole); };
+  EXPECT_EQ(colour("hero/walk"), colour("hero/run"));
+  EXPECT_NE(colour("hero/walk"), colour("hero/meshes/walk"));
+}
+
 TEST_F(Browser, ListsWhatFitsTheSkeletonOrAllAndSearches) {
   Must(server_.client().Upload(Mannequin(), "hero/walk"));
   Must(server_.client().Upload(WaveBundle(30), "hero/nod", {.character = "arm"}));

@@ -4,6 +4,7 @@
 #include "client/editor/document/text.h"
 #include "core/edit/skeleton_edits.h"
 #include "tests/editor/editor_fixture.h"
+#include "tests/support/composing.h"
 
 namespace keyreel::editor {
 namespace {
@@ -289,6 +290,30 @@ TEST_F(Panels, EachSceneSettingChangesThePictureAndNotTheAsset) {
     ClickRow(panel, {"Post Processing", "Tone Mapping"}, 1);
     Choose({"None"});
   }));
+  EXPECT_FALSE(document().edited());
+}
+
+TEST_F(Panels, APoseAssetStandsInAndCurvesDriveIt) {
+  Must(server_.client().Upload(Ramp(8, 8), "hero/far"));
+  Bundle poses = Ramp(8, 8);
+  poses.clip.reset();
+  auto composition = std::make_shared<v1::Composition>();
+  auto& pose = *composition->mutable_pose_asset()->add_poses();
+  pose.set_name("point");
+  *pose.mutable_clip() = Must(server_.client().Include("hero/far", poses.dependencies));
+  poses.composition = composition;
+  Must(server_.client().Upload(poses, "hero/poses"));
+  Bundle face = Ramp(0, 0);
+  face.clip->tracks.clear();
+  face.clip->curves["point"] = MakeTrack(1, {0, 1}, {0, 1});
+  OpenStored(face);
+  Press(">");
+  EXPECT_NEAR(stage().figure().world[2].position.x, 0, 1e-5);
+  ClickRow("Preview Scene Settings", {"Preview", "Pose Asset"}, 1);
+  Fill("Pose Asset", "Asset", "hero/poses");
+  Answer("Pose Asset", "Choose");
+  Press(">");
+  EXPECT_NEAR(stage().figure().world[2].position.x, 8, 1e-5);
   EXPECT_FALSE(document().edited());
 }
 
